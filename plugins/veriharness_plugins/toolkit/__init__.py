@@ -1,0 +1,1 @@
+"""What the built-in skills' scripts run, inside the sandbox."""

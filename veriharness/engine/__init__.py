@@ -1,0 +1,1 @@
+"""Stage scheduling, the tool loop, evidence and budgets."""

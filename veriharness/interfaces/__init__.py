@@ -1,0 +1,1 @@
+"""The base classes and values that cross the plugin boundary."""

@@ -1,0 +1,1 @@
+"""The YAML language: models, loading, validation and planning."""

@@ -1,0 +1,1 @@
+"""Files as text with locators: conversion in worker processes, caching and diffs."""
