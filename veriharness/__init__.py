@@ -3,6 +3,9 @@
 The names in `__all__` and those of `veriharness.testing` are the public API. All else is internal.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from veriharness.errors import InputError, VeriHarnessError
 from veriharness.hookspecs import hookimpl
 from veriharness.interfaces.event import Event
@@ -19,10 +22,30 @@ from veriharness.interfaces.model import (
     Usage,
 )
 from veriharness.interfaces.reader import Embedded, Image, Problem, Reader, Segment, UnreadableError
-from veriharness.interfaces.role import Role, Stage
-from veriharness.interfaces.rule import Review, Rule
 from veriharness.interfaces.sandbox import CommandResult, Sandbox, SandboxLimits, SandboxSpec, Shell
 from veriharness.interfaces.view import View
+
+# Reader workers and skill scripts import this package for every start, so the heavy names load on first use.
+_LAZY = {
+    "Review": "interfaces.rule",
+    "Role": "interfaces.role",
+    "Rule": "interfaces.rule",
+    "Stage": "interfaces.role",
+    "diff_files": "views.files",
+    "read_file": "views.files",
+}
+
+if TYPE_CHECKING:
+    from veriharness.interfaces.role import Role, Stage
+    from veriharness.interfaces.rule import Review, Rule
+    from veriharness.views.files import diff_files, read_file
+else:
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
 
 __all__ = [
     "CommandResult",
@@ -54,5 +77,7 @@ __all__ = [
     "Usage",
     "VeriHarnessError",
     "View",
+    "diff_files",
     "hookimpl",
+    "read_file",
 ]

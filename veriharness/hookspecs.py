@@ -4,17 +4,22 @@ Hooks are synchronous and hand over objects. Where two objects have one name, th
 answer last, so a plugin's name replaces theirs.
 """
 
-from collections.abc import Iterable
-from pathlib import Path
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import pluggy
 
-from veriharness.interfaces.event import Event
-from veriharness.interfaces.model import Model, ModelOptions
-from veriharness.interfaces.reader import Reader
-from veriharness.interfaces.role import Role
-from veriharness.interfaces.rule import Rule
-from veriharness.interfaces.sandbox import Sandbox
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from pathlib import Path
+
+    from veriharness.interfaces.event import Event
+    from veriharness.interfaces.model import Model, ModelOptions
+    from veriharness.interfaces.reader import Reader
+    from veriharness.interfaces.role import Role
+    from veriharness.interfaces.rule import Rule
+    from veriharness.interfaces.sandbox import Sandbox
 
 PROJECT = "veriharness"
 hookspec = pluggy.HookspecMarker(PROJECT)

@@ -1,0 +1,38 @@
+"""Results go to stdout, everything else to stderr."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from veriharness.registry import Registry
+from veriharness.views.writing import visible
+
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+EXIT_RESUMABLE = 3
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def show(text: str) -> None:
+    """Always UTF-8: a file's text must survive a pipe whatever the locale."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def show_json(value: object) -> None:
+    show(json.dumps(value, indent=2) + "\n")
+
+
+def complain(text: str) -> None:
+    print(visible(text), file=sys.stderr)
+
+
+def load_registry() -> Registry:
+    registry = Registry()
+    for warning in registry.warnings:
+        complain(f"Warning: {warning}")
+    return registry
