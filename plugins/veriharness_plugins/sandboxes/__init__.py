@@ -1,1 +1,12 @@
-"""Built-in sandboxes."""
+"""The built-in sandboxes."""
+
+from veriharness import Sandbox, hookimpl
+
+
+@hookimpl(trylast=True)
+def veriharness_sandboxes() -> list[Sandbox]:
+    from veriharness_plugins.sandboxes.bubblewrap import Bubblewrap
+    from veriharness_plugins.sandboxes.landlock import Landlock
+    from veriharness_plugins.sandboxes.unconfined import Unconfined
+
+    return [Bubblewrap(), Landlock(), Unconfined()]
