@@ -1,0 +1,123 @@
+"""Chat completions: Gemini, local servers, and every provider without a route of its own."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, Literal
+
+from veriharness import Message, Reply, Request, Tool, ToolCall, Usage
+from veriharness_plugins.models import history
+from veriharness_plugins.models.base import LiteLLMModel
+from veriharness_plugins.models.costs import counted
+from veriharness_plugins.models.library import Json, litellm
+from veriharness_plugins.models.schemas import gemini_schema, object_schema
+
+# LiteLLM reports these of Gemini's as a clean stop.
+MALFORMED = ("MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
+
+
+class ChatModel(LiteLLMModel):
+    def body(self, request: Request) -> Json:
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        body: Json = {
+            "messages": system + [self._turn(message) for message in _merged(request.messages)],
+            "tools": [self._tool(tool) for tool in request.tools] or None,
+            "max_tokens": self.max_output_tokens,
+            "reasoning_effort": self.options.reasoning_effort,
+        }
+        if self.endpoint.local:
+            # LiteLLM would go by the name, and send a local `gpt-5.5` to the Responses API.
+            body |= {"_skip_responses_api_bridge": True, "allowed_openai_params": ["reasoning_effort"]}
+        return body
+
+    async def send(self, arguments: Json) -> Any:
+        return await litellm().acompletion(**arguments)
+
+    def reply(self, answer: Any) -> Reply:
+        usage = _usage(getattr(answer, "usage", None))
+        if not answer.choices:
+            return Reply(message=Message(role="assistant"), usage=usage)
+        choice = answer.choices[0]
+        turn = choice.message.model_dump(mode="json", exclude_none=True)
+        calls = history.with_distinct_ids(
+            ToolCall(
+                id=call.get("id", ""),
+                name=call["function"].get("name", ""),
+                arguments=call["function"].get("arguments", ""),
+            )
+            for call in turn.get("tool_calls", ())
+        )
+        refusal = turn.get("refusal") or turn.get("provider_specific_fields", {}).get("refusal")
+        text = turn.get("content") or refusal or ""
+        message = Message(role="assistant", text=text, calls=calls, provider_data=turn)
+        return Reply(message=message, usage=usage, stop="refusal" if refusal else _stop(choice))
+
+    def _tool(self, tool: Tool) -> Json:
+        rewrite = gemini_schema if self.endpoint.provider in ("gemini", "vertex_ai") else object_schema
+        function = {
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": rewrite(tool.parameters),
+        }
+        return {"type": "function", "function": function}
+
+    def _turn(self, message: Message) -> Json:
+        if message.role == "assistant":
+            return self._assistant_turn(message)
+        text = message.text if message.text.strip() else history.NO_CONTENT
+        images = [{"type": "image_url", "image_url": {"url": history.data_url(i)}} for i in message.images]
+        turn = {
+            "role": message.role,
+            "content": [{"type": "text", "text": text}, *images] if images else text,
+        }
+        return turn | {"tool_call_id": message.call_id} if message.role == "tool" else turn
+
+    def _assistant_turn(self, message: Message) -> Json:
+        # A copy, since LiteLLM edits what it is given.
+        turn: Json = deepcopy(message.provider_data or {})
+        if self.endpoint.local:
+            turn.pop("provider_specific_fields", None)  # LiteLLM's own, and strict servers refuse it.
+        turn["role"] = "assistant"
+        if message.text.strip() or not message.calls:
+            turn["content"] = message.text if message.text.strip() else history.NO_REPLY
+        stored = turn.pop("tool_calls", None) or [{}] * len(message.calls)
+        if message.calls:
+            turn["tool_calls"] = [_call(*pair) for pair in zip(message.calls, stored, strict=True)]
+        return turn
+
+
+def _call(call: ToolCall, stored: Json) -> Json:
+    function = {"name": call.name or "unnamed", "arguments": history.sendable_arguments(call.arguments)}
+    return stored | {"id": call.id, "type": "function", "function": function}
+
+
+def _merged(messages: Sequence[Message]) -> list[Message]:
+    """Many chat templates refuse two user turns in a row."""
+    merged: list[Message] = []
+    for message in messages:
+        if merged and message.role == merged[-1].role == "user":
+            last = merged.pop()
+            text, images = f"{last.text}\n\n{message.text}", [*last.images, *message.images]
+            merged.append(replace(last, text=text, images=images))
+        else:
+            merged.append(message)
+    return merged
+
+
+def _stop(choice: Any) -> Literal["done", "length", "malformed", "refusal"]:
+    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
+    if choice.finish_reason == "length" or native == "MAX_TOKENS":
+        return "length"
+    if choice.finish_reason == "content_filter":
+        return "refusal"
+    return "malformed" if native in MALFORMED else "done"
+
+
+def _usage(usage: Any) -> Usage:
+    details = getattr(usage, "prompt_tokens_details", None)
+    return counted(
+        prompt=getattr(usage, "prompt_tokens", None),
+        read=getattr(details, "cached_tokens", None),
+        written=getattr(details, "cache_write_tokens", None),
+        output=getattr(usage, "completion_tokens", None),
+    )
