@@ -12,50 +12,58 @@ MAX_TEXT_MB = 64
 # What editors and spreadsheets save in, likeliest first. Given every encoding it knows, the library takes
 # short Western files for EBCDIC or UTF-16.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5"]
+# Below the library's own threshold, a difference in its score for garbled text means little.
+PLAUSIBLE_CHAOS = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Decoded:
     text: str
     encoding: str
+    guessed: bool
 
-    def warnings(self) -> Iterator[Segment]:
-        """A warning, unless the bytes themselves prove the encoding."""
-        if not self.encoding.startswith("utf"):
+    def warnings(self, locator: str = "encoding") -> Iterator[Segment]:
+        if self.guessed:
             yield Segment(
-                locator="encoding",
+                locator=locator,
                 text=f"Not UTF-8: read as {self.encoding}, which is a guess. Characters outside ASCII may be "
                 "wrong; save the file as UTF-8 to be sure.",
                 kind="warning",
             )
 
 
-def decode(data: bytes) -> Decoded:
-    """Raises `UnreadableError` if the bytes are not text."""
+def decode(data: bytes, declared: str | None = None) -> Decoded:
+    """`declared` is the codec that the format names, if any. Raises `UnreadableError` for binary data."""
     from charset_normalizer import from_bytes
 
+    certain = [*ENCODINGS[:3], *filter(None, [declared])]
+    order = certain + ENCODINGS[3:]
     # With its defaults the library drops UTF-8 for short or odd text ("1 °C" becomes Big5), so it is asked
     # for every encoding that fits. Bytes that fit UTF-8 are UTF-8.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    matches = from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False)
     ranked = [
-        (name != "utf_8", match.chaos, -match.coherence, ENCODINGS.index(name), match)
-        for match in matches
-        for name in match.could_be_from_charset
-        if name in ENCODINGS
+        ((0, 0) if name in certain else (max(fit.chaos, PLAUSIBLE_CHAOS), -fit.coherence), place, fit)
+        for place, name in enumerate(order)
+        for fit in matches
+        if name in fit.could_be_from_charset
     ]
     if ranked:
-        *_, place, best = min(ranked, key=lambda entry: entry[:4])
+        _, place, best = min(ranked, key=lambda entry: entry[:2])
         if "\0" not in (text := str(best)):
-            return Decoded(text=text, encoding=ENCODINGS[place])
-    raise UnreadableError("This is a binary file, not text, and no installed reader takes it by its name.")
+            return Decoded(text=text, encoding=order[place], guessed=order[place] not in certain)
+    raise UnreadableError("it is a binary file, not text")
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.stat().st_size > MAX_TEXT_MB << 20:
+        raise UnreadableError(
+            f"it is larger than the limit of {MAX_TEXT_MB} MB for text; use grep or a script"
+        )
+    return path.read_bytes()
 
 
 def read_text(path: Path) -> Decoded:
-    if path.stat().st_size > MAX_TEXT_MB * 2**20:
-        raise UnreadableError(
-            f"The file is over {MAX_TEXT_MB} MB, the limit for text formats. Search it with grep or a script."
-        )
-    return decode(path.read_bytes())
+    return decode(read_bytes(path))
 
 
 def split_lines(text: str) -> list[str]:
