@@ -2,8 +2,11 @@
 
 from veriharness import Rule, hookimpl
 from veriharness_plugins.rules.keeps_base_files import KeepsBaseFiles
+from veriharness_plugins.rules.no_collateral_damage import NoCollateralDamage
+from veriharness_plugins.rules.no_new_errors import NoNewErrors
+from veriharness_plugins.rules.opens import Opens
 
 
 @hookimpl(trylast=True)
 def veriharness_rules() -> list[Rule]:
-    return [KeepsBaseFiles()]
+    return [KeepsBaseFiles(), Opens(), NoNewErrors(), NoCollateralDamage()]
