@@ -58,7 +58,7 @@ def smartart_text(package: Package, part: str) -> str:
         below[connection.get("srcId", "")].append(connection.get("destId", ""))
     nested = {point for points in below.values() for point in points}
     # Nested points come last too, so that those in a cycle are not lost.
-    pending = [(point, 0) for point in reversed(sorted(texts, key=lambda point: point in nested))]
+    pending = [(point, 0) for point in sorted(texts, key=nested.__contains__)[::-1]]
     lines = []
     while pending:
         point, depth = pending.pop()

@@ -23,7 +23,7 @@ from veriharness_plugins.readers.ooxml.markup import Element, local
 MAX_UNPACKED_MB = 1000
 MAX_PARTS = 50_000
 MAX_PARSED_MB = 50
-"""For a part held as a tree, which takes about ten times its size. Streamed parts have no limit of their own."""
+"""For a part held as a tree, which takes about ten times its size. Streamed parts are exempt."""
 
 SAFE_XML: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
