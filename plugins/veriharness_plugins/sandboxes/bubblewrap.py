@@ -21,6 +21,7 @@ ISOLATION = (
     *("--disable-userns", "--cap-drop", "ALL"),  # with either missing, root can remount the inputs
     *("--die-with-parent", "--new-session", "--as-pid-1"),
 )
+CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv")
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
@@ -33,7 +34,7 @@ class Bubblewrap(Sandbox):
             return environment.NOT_LINUX
         if not shutil.which("bwrap"):
             return "bwrap is not installed. Install the package 'bubblewrap' (apt install bubblewrap)."
-        failure = trial(self)
+        failure = trial(self.open)
         return failure and f"{failure.rstrip('.')}. {likely_fix(failure)}".strip()
 
     def open(self, spec: SandboxSpec) -> Shell:
@@ -47,7 +48,7 @@ def likely_fix(failure: str) -> str:
         return "Install bubblewrap 0.8 or later."
     if platform.release().endswith("-Microsoft"):
         return "WSL1 has no namespaces. Convert to WSL2: wsl --set-version DISTRIBUTION 2."
-    if Path("/.dockerenv").exists() or Path("/run/.containerenv").exists():
+    if any(map(os.path.exists, CONTAINER_MARKS)):
         return "Containers refuse new namespaces by default. Use --sandbox landlock, or run outside."
     if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
         return (

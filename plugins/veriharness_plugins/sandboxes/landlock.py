@@ -30,6 +30,15 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
 # soffice must listen on a socket in the machine's own /tmp, and where it may not, it hangs.
 NO_OFFICE = "#!/bin/sh\necho 'LibreOffice cannot run in the landlock sandbox.' >&2\nexit 127\n"
+PYTEST_MARKERS = (
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+    "setup.py",
+)
 
 
 def kernel_abi() -> int:
@@ -57,7 +66,7 @@ class Landlock(Sandbox):
                 "This kernel offers no Landlock. It needs Linux 5.13 or later with 'landlock' in the boot "
                 "option lsm=. In a container, update the engine; on WSL1, convert to WSL2."
             )
-        return trial(self)
+        return trial(self.open)
 
     def caveats(self) -> Sequence[str]:
         caveats = [
@@ -95,12 +104,19 @@ def create_ruleset(grants: Mapping[Path, int], abi: int) -> int:
     return ruleset
 
 
+def end_pytest_search(root: Path) -> None:
+    """pytest looks upwards for its settings, and fails at a file that it sees and may not read."""
+    if any(os.path.exists(parent / name) for parent in root.parents for name in PYTEST_MARKERS):
+        (root / ".pytest.ini").write_text("[pytest]\naddopts = -p no:cacheprovider\n")
+
+
 class LandlockShell(LauncherShell):
     def __init__(self, spec: SandboxSpec, abi: int) -> None:
         super().__init__(spec)
         private = self.private
         for name in ("soffice", "libreoffice"):
             environment.add_program(private.support, name, NO_OFFICE)
+        end_pytest_search(self.root)
         readable = environment.readable_paths(spec.code, [self.root, private.path])
         grants = {
             **dict.fromkeys([*readable, self.root, private.support], READ),

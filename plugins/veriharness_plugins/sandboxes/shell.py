@@ -9,19 +9,20 @@ import re
 import tempfile
 import time
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from veriharness import CommandResult, Sandbox, SandboxLimits, SandboxSpec, Shell, VeriHarnessError
+from veriharness import CommandResult, SandboxLimits, SandboxSpec, Shell, VeriHarnessError
 from veriharness_plugins.sandboxes.folders import PrivateFolder, writable_folders
 from veriharness_plugins.sandboxes.usage import MB, disk_usage, process_excess
 
 Limit = Literal["time", "memory", "processes", "output", "disk"]
 
 STARTED = "veriharness: started"
+RUN = 'exec </dev/null 2>&1; (eval "$REPLY")'
 POLL_SECONDS = 0.1
 GRACE_SECONDS = 10
 FILE_TOO_LARGE = 128 + 25  # SIGXFSZ
@@ -36,8 +37,11 @@ class StartError(VeriHarnessError):
     """The sandbox itself failed, so the command did not run."""
 
 
-def bash_script(limits: SandboxLimits, *, own_user: bool, run: str = "") -> str:
-    """Read the command, set the kernel's limits and run it. `own_user`: the kernel counts its processes apart."""
+def bash_script(limits: SandboxLimits, *, own_user: bool, run: str = RUN) -> str:
+    """Read the command, set the kernel's limits and run it.
+
+    `own_user` says that the kernel counts the sandbox's processes apart from the user's others.
+    """
     # Files and processes get room to pass their limits, so that the excess is seen and can be named.
     ulimits = ["-c 0", f"-d {limits.memory_mb * 1024}", f"-f {(limits.disk_mb + 1) * 1024}"]
     if own_user:
@@ -48,7 +52,7 @@ def bash_script(limits: SandboxLimits, *, own_user: bool, run: str = "") -> str:
             "LC_ALL=C read -rd '' || exit",
             *(f"ulimit {option} 2>/dev/null" for option in ulimits),  # fails only if it is lower already
             f"echo {STARTED} >&2 || exit",  # fails if the harness died before the sandbox was tied to it
-            run or 'exec </dev/null 2>&1; (eval "$REPLY")',
+            run,
             "exit",
         ]
     )
@@ -112,7 +116,6 @@ class ProcessShell(Shell):
         self.writable = writable_folders(self.root, spec.writable)
         self.private = PrivateFolder()
         self._counted = [*self.writable, self.private.home, self.private.tmp]
-        self._disk_used = 0
 
     @abstractmethod
     async def start(self, process: Process) -> None:
@@ -154,9 +157,12 @@ class ProcessShell(Shell):
     async def close(self) -> None:
         await asyncio.to_thread(self.private.remove)
 
+    async def _disk_used(self, *, idle: bool = True) -> int:
+        return await asyncio.to_thread(disk_usage, self._counted, idle=idle)
+
     async def _supervise(self, process: Process, command: str) -> CommandResult:
         # Over the limit, only growth is an excess: the context must be able to tidy up.
-        disk_allowed = max(self.limits.disk_mb * MB, self._disk_used)
+        disk_allowed = max(self.limits.disk_mb * MB, await self._disk_used())
         await self.start(process)
         try:
             stdin = process.transport.get_pipe_transport(0)
@@ -169,10 +175,9 @@ class ProcessShell(Shell):
         if not process.started.is_set():
             reason = process.messages.decode(errors="replace").strip() or "it gave no reason"
             raise StartError(f"The sandbox could not start: {reason}")
-        self._disk_used = await asyncio.to_thread(disk_usage, self._counted, idle=True)
         code = None if stopped else process.transport.get_returncode()
         output = process.output.decode(errors="replace")
-        if self._disk_used > disk_allowed or code == FILE_TOO_LARGE:
+        if await self._disk_used() > disk_allowed or code == FILE_TOO_LARGE:
             process.exceed("disk")
         if code and REFUSED_ALLOCATION.search(output[-1000:].rstrip().rpartition("\n")[2]):
             process.exceed("memory")
@@ -189,7 +194,7 @@ class ProcessShell(Shell):
                 return
             process.exceed(await asyncio.to_thread(self.excess, process))
             if now >= next_walk and not process.due.is_set():
-                if await asyncio.to_thread(disk_usage, self._counted, idle=False) > disk_allowed:
+                if await self._disk_used(idle=False) > disk_allowed:
                     process.exceed("disk")
                 next_walk = now + 10 * (time.monotonic() - now)  # a large tree is walked less often
 
@@ -206,17 +211,17 @@ class ProcessShell(Shell):
             process.transport.close()
 
 
-def trial(sandbox: Sandbox) -> str | None:
-    """Start Python in the sandbox as a run would. None if that works, else what went wrong."""
+def trial(open_shell: Callable[[SandboxSpec], Shell], program: str = "python3 -S -c ''") -> str | None:
+    """Start a program in a sandbox as a run would. None if that works, else what went wrong."""
 
     async def attempt(root: Path) -> str | None:
         (root / "scratch").mkdir()
-        shell = sandbox.open(SandboxSpec(root=root, writable=["scratch"]))
+        shell = open_shell(SandboxSpec(root=root, writable=["scratch"]))
         try:
-            result = await shell.run('python3 -S -c \'open("scratch/trial", "w")\'')
+            result = await shell.run(f"{program} > scratch/trial")
         finally:
             await shell.close()
-        return None if result.exit_code == 0 else f"Python does not run inside: {result.output.strip()}"
+        return None if result.exit_code == 0 else f"A trial command failed: {result.output.strip()}"
 
     # The caller may be in an event loop already.
     with tempfile.TemporaryDirectory(prefix="veriharness-") as root, ThreadPoolExecutor(1) as thread:

@@ -17,7 +17,7 @@ class Unconfined(Sandbox):
     def unavailable(self) -> str | None:
         if sys.platform == "win32":
             return "It needs Linux or macOS. On Windows, install Docker or podman and pass --image IMAGE."
-        return trial(self)
+        return trial(self.open)
 
     def caveats(self) -> Sequence[str]:
         caveats = ["it blocks nothing: commands can use the network, and read and change all that you can"]
