@@ -14,6 +14,8 @@ MAX_TEXT_MB = 64
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5"]
 # Below the library's own threshold, a difference in its score for garbled text means little.
 PLAUSIBLE_CHAOS = 0.2
+# Logs and database exports hold the odd NUL. Binary formats hold far more.
+STRAY_NULS = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +51,9 @@ def decode(data: bytes, declared: str | None = None) -> Decoded:
     ]
     if ranked:
         _, place, best = min(ranked, key=lambda entry: entry[:2])
-        if "\0" not in (text := str(best)):
-            return Decoded(text=text, encoding=order[place], guessed=order[place] not in certain)
+        text, guessed = str(best), order[place] not in certain
+        if text.count("\0") <= (0 if guessed else len(text) * STRAY_NULS):
+            return Decoded(text=text, encoding=order[place], guessed=guessed)
     raise UnreadableError("it is a binary file, not text")
 
 

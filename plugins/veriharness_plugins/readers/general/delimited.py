@@ -54,8 +54,8 @@ class Table:
                 taken.append(line)
                 yield line
 
-        # People who type `a, "b, c"` mean two cells. Otherwise a leading space is data.
-        spaced = f'{self.separator} "' in self.text and f'{self.separator}"' not in self.text
+        # Spaces after nearly every separator are typing habit, as in `a, "b, c"`. Otherwise they are data.
+        spaced = self.text.count(f"{self.separator} ") >= 0.8 * self.text.count(self.separator)
         records = csv.reader(lines(), delimiter=self.separator, strict=True, skipinitialspace=spaced)
         numbers = itertools.count(1)
         while True:
