@@ -76,13 +76,18 @@ class Registry:
                 self._observers.remove(observer)
                 self._report(observer.plugin_name, "stopped observing", error)
 
-    def hooks_by_plugin(self) -> dict[str, list[str]]:
-        return {
-            name: [
-                hook.name.removeprefix(_HOOK_PREFIX) for hook in self._manager.get_hookcallers(plugin) or []
-            ]
-            for name, plugin in self._manager.list_name_plugin()
-        }
+    def gifts_by_plugin(self) -> dict[str, dict[str, list[str]]]:
+        """The hooks that each plugin implements, with the names of what is in use from each."""
+        gifts: dict[str, dict[str, list[str]]] = {}
+        for name, plugin in self._manager.list_name_plugin():
+            hooks = (
+                hook.name.removeprefix(_HOOK_PREFIX) for hook in self._manager.get_hookcallers(plugin) or ()
+            )
+            gifts[name] = {
+                hook: [gift for gift, offer in self.offers.get(hook, {}).items() if offer.plugin == name]
+                for hook in hooks
+            }
+        return gifts
 
     @cached_property
     def code_paths(self) -> list[Path]:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import Literal
 
 from veriharness.errors import VeriHarnessError
@@ -66,6 +67,8 @@ class Reader(ABC):
     """The highest wins among readers whose patterns match."""
     verbatim: bool = False
     """The file is text that `grep` can search as it is, so its view is made only on demand."""
+    programs: Mapping[str, str] = MappingProxyType({})
+    """Optional programs that it uses, each with what is lost without it and how to get it, for `doctor`."""
 
     @abstractmethod
     def read(self, path: Path) -> Iterable[Segment | Embedded]:

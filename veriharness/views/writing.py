@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from veriharness.interfaces.reader import Embedded, Segment, UnreadableError
+from veriharness.text import one_line, visible
 from veriharness.views.catalog import Catalog
 
 MAX_FILE_MB = 500
@@ -15,8 +16,6 @@ MAX_VIEW_MB = 500
 MAX_NESTING = 4
 OUTLINE_FROM_CHARS = 8_000
 MAX_NOTES = 60
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -30,15 +29,6 @@ class Conversion:
 
 class LimitError(UnreadableError):
     """A limit on the outermost file, which no embedded file may swallow as a fault of its own."""
-
-
-def visible(text: str) -> str:
-    """Control characters as escapes, so that a file cannot steer the terminal that shows it."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return visible(" ".join(text.split()))
 
 
 def describe(error: BaseException, path: Path) -> str:

@@ -1,0 +1,5 @@
+"""What applies when the caller names nothing. The CLI needs these without loading the engine."""
+
+DEFAULT_PROTOCOL = "full"
+DEFAULT_ALIAS = "default"
+MODEL_VARIABLE = "VERIHARNESS_MODEL"
