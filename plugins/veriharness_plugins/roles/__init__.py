@@ -1,1 +1,16 @@
-"""Built-in roles."""
+"""The built-in roles."""
+
+from veriharness import Role, hookimpl
+from veriharness_plugins.roles.scoring import Scorer, Tally
+from veriharness_plugins.roles.verification import Adjudicator, Challenger, Deliverer, Resolver
+
+
+class Agent(Role):
+    """One conversation, from the stage's own `prompt` to its own `output`."""
+
+    name = "agent"
+
+
+@hookimpl(trylast=True)
+def veriharness_roles() -> list[Role]:
+    return [Agent(), Resolver(), Challenger(), Adjudicator(), Deliverer(), Scorer(), Tally()]

@@ -1,0 +1,96 @@
+"""What the four verifying roles submit. The descriptions are part of the prompt."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+
+class Citation(Strict):
+    check: str
+    """The id that follows the word `check` at the start of a tool result."""
+    quote: str = ""
+    """One short, unbroken passage copied from that result. An image needs none."""
+
+
+class Candidate(Strict):
+    value: str
+    """`absent` for rollouts that leave the claim out."""
+    rollouts: list[str]
+
+
+class Dispute(Strict):
+    claim: str
+    """What the rollouts differ on."""
+    candidates: list[Candidate]
+    verdict: Literal["resolved", "all-wrong", "unresolved"]
+    conclusion: str
+    """What is right, and why."""
+    evidence: list[Citation] = Field(default_factory=list)
+
+
+class Resolution(Strict):
+    findings: list[Dispute]
+    notes: str = ""
+
+
+class Challenge(Strict):
+    claim: str
+    """What all the rollouts state, assume or leave out."""
+    kind: Literal["value", "reading", "omission"]
+    hypothesis: str
+    """How that could be wrong."""
+    verdict: Literal["holds", "refuted", "unresolved"]
+    """On the rollouts' claim, not on the hypothesis: `refuted` means that they are all wrong."""
+    conclusion: str
+    evidence: list[Citation] = Field(default_factory=list)
+
+
+class Challenges(Strict):
+    findings: list[Challenge]
+    notes: str = ""
+
+
+class PlannedChange(Strict):
+    change: str
+    """What to change, where, from what to what."""
+    files: list[str]
+    """Every file that this touches or adds, relative to the base's deliverables."""
+    evidence: list[Citation] = Field(default_factory=list)
+
+
+class OpenClaim(Strict):
+    claim: str
+    readings: list[str]
+    prefer: str
+    """The reading that is likelier, and why."""
+    files: list[str] = Field(default_factory=list)
+    """Where the claim stands, relative to the base's deliverables."""
+
+
+class Decision(Strict):
+    base: str | None
+    """A rollout's name, or null to rebuild from the inputs."""
+    plan: list[PlannedChange] = Field(default_factory=list)
+    unresolved: list[OpenClaim] = Field(default_factory=list)
+    notes: str = ""
+    """For the person who gets the result: why this base, in a few sentences."""
+
+
+class Change(Strict):
+    file: str
+    change: str
+
+
+class Skipped(Strict):
+    change: str
+    reason: str
+
+
+class Delivery(Strict):
+    changes: list[Change]
+    skipped: list[Skipped] = Field(default_factory=list)
+    notes: str = ""
