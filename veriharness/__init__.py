@@ -27,17 +27,22 @@ from veriharness.interfaces.view import View
 
 # Reader workers and skill scripts import this package for every start, so the heavy names load on first use.
 _LAZY = {
+    "Result": "runs.result",
     "Review": "interfaces.rule",
     "Role": "interfaces.role",
     "Rule": "interfaces.rule",
     "Stage": "interfaces.role",
     "diff_files": "views.files",
     "read_file": "views.files",
+    "verify": "api",
+    "verify_async": "api",
 }
 
 if TYPE_CHECKING:
+    from veriharness.api import verify, verify_async
     from veriharness.interfaces.role import Role, Stage
     from veriharness.interfaces.rule import Review, Rule
+    from veriharness.runs.result import Result
     from veriharness.views.files import diff_files, read_file
 else:
 
@@ -62,6 +67,7 @@ __all__ = [
     "Reader",
     "Reply",
     "Request",
+    "Result",
     "Review",
     "Role",
     "Rule",
@@ -80,4 +86,6 @@ __all__ = [
     "diff_files",
     "hookimpl",
     "read_file",
+    "verify",
+    "verify_async",
 ]

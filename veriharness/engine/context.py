@@ -1,0 +1,188 @@
+"""One conversation: what it sees, what it is told, and its exchanges with the model."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from veriharness.engine import prompts
+from veriharness.engine.delivery import seed_out
+from veriharness.engine.desk import OUT, Desk, link_tree
+from veriharness.engine.errors import StageError
+from veriharness.engine.evidence import cited_checks
+from veriharness.engine.loop import RUNNING_OUT, ToolLoop
+from veriharness.engine.state import Run
+from veriharness.engine.submission import Gate
+from veriharness.engine.tools import CheckTools, submit_name, tool_definitions
+from veriharness.engine.transcript import Check, Exchange, Verdict
+from veriharness.interfaces.model import Message
+from veriharness.protocol.plan import ContextPlan, StagePlan
+from veriharness.protocol.records import RecordShape
+from veriharness.protocol.skills import Skill, select_skills
+from veriharness.text import counted
+
+
+class Context:
+    def __init__(
+        self,
+        run: Run,
+        plan: ContextPlan,
+        name: str,
+        rollouts: Sequence[str],
+        shapes: Mapping[str, RecordShape],
+    ) -> None:
+        self.name = name
+        self._run = run
+        self._plan = plan
+        self._rollouts = rollouts
+        self._shapes = shapes
+        self._model = run.job.models[plan.name]
+        self._transcript = run.transcript(name)
+        self._asked = 0
+        self._skills: dict[str, Skill] = {}
+        self._inherited: dict[str, Check] = {}
+        """The checks that the records given to it cite."""
+        shown = {None, *rollouts}
+        self._files = [
+            f for f in run.job.task.files.values() if f.part in plan.spec.sees and f.rollout in shown
+        ]
+        self._one_at_a_time = asyncio.Lock()
+
+    async def ask(self, stage: StagePlan, instructions: str, *, first: bool) -> Verdict:
+        """The verdict on the stage's next record. On resume, what the journal holds is not asked again."""
+        async with self._one_at_a_time:
+            index, self._asked = self._asked, self._asked + 1
+            prompt = self._prepare(stage, instructions, first=first)
+            exchanges = self._transcript.exchanges
+            if index < len(exchanges) - 1 and not exchanges[index].verdict:
+                raise StageError("it failed before this run was resumed, and its context has moved on.")
+            if index >= len(exchanges) or not exchanges[index].verdict or exchanges[index].unanswered:
+                async with self._run.conversing():
+                    await self._converse(stage, prompt if index >= len(exchanges) else None, first=first)
+            return self._conclude(exchanges[index])
+
+    def _prepare(self, stage: StagePlan, instructions: str, *, first: bool) -> str:
+        """Take on the stage's skills and records, and word its prompt."""
+        job = self._run.job
+        records = {name: self._run.records[name] for name in stage.spec.reads} if first else {}
+        checks = self._run.checks if records else {}
+        cited = {name: checks[name] for name in cited_checks(list(records.values())) if name in checks}
+        self._inherited |= cited
+        wanted = select_skills(job.skills, stage.spec.skills, (file.path for file in self._files))
+        new_skills = [skill for skill in wanted if skill.name not in self._skills]
+        self._skills |= {skill.name: skill for skill in new_skills}
+        return prompts.host_prompt(
+            "stage",
+            stage=stage.name,
+            instructions=instructions,
+            skills=prompts.describe_skills(new_skills),
+            records=prompts.describe_records(records),
+            checks=prompts.describe_checks(cited.values()),
+            outcomes=job.outcomes if stage.name == job.plan.decision else None,
+            delivers=stage.role.delivers and first,
+            base=self._run.base,
+            submit=submit_name(stage.name),
+        )
+
+    async def _converse(self, stage: StagePlan, prompt: str | None, *, first: bool) -> None:
+        run, transcript = self._run, self._transcript
+        run.budget.check()
+        open_shell = partial(run.open_shell, self._plan.name)
+        desk = Desk(
+            run.context_folder(self.name), run.snapshot, self._files, open_shell, delivers=stage.role.delivers
+        )
+        try:
+            await asyncio.to_thread(
+                self._lay_out, desk, seed=stage.role.delivers and first and prompt is not None
+            )
+            if not transcript.messages:
+                await self._open(stage, desk)
+            if prompt is not None:
+                while transcript.exchanges and (calls := transcript.exchanges[-1].unanswered):
+                    transcript.answer(
+                        Message(role="tool", call_id=calls[0].id, text="Not run: that stage has ended.")
+                    )
+                transcript.begin(stage.name, prompt)
+            exchange = transcript.exchanges[-1]
+            turns, seconds = run.job.limits.for_stage(stage.spec.limits)
+            gate = Gate(run, stage, self._shapes[stage.name], exchange, desk.root, self._citable)
+            await ToolLoop(
+                transcript=transcript,
+                exchange=exchange,
+                model=self._model,
+                caller=run.caller,
+                budget=run.budget,
+                tools=CheckTools(
+                    self._plan.spec.tools, desk, self._model, run.job.limits.for_sandbox(), run.warn
+                ),
+                judge=gate.judge,
+                max_turns=turns,
+                seconds=seconds,
+            ).run()
+        finally:
+            await desk.close()
+
+    def _citable(self) -> Mapping[str, Check]:
+        return self._inherited | self._transcript.checks
+
+    def _lay_out(self, desk: Desk, *, seed: bool) -> None:
+        desk.lay_out(self._rollouts if "deliverables" in self._plan.spec.sees else ())
+        desk.mount(self._skills.values())
+        if seed:
+            seed_out(self._run, desk.root / OUT)
+        elif self._sees_delivery and self._run.delivered:
+            link_tree(self._run.delivered, desk.root / OUT)
+
+    @property
+    def _sees_delivery(self) -> bool:
+        return "out" in self._plan.spec.sees and not self._plan.delivers
+
+    async def _open(self, stage: StagePlan, desk: Desk) -> None:
+        job, spec = self._run.job, self._plan.spec
+        room = prompts.inline_chars(self._model)
+        text = prompts.cut(job.spec, room // 2) if "spec" in spec.sees else ""
+        others = [file for file in self._files if file.path != job.task.spec_path]
+        views: list[dict[str, str]] = []
+        if not spec.tools:
+            rank = {name: position for position, name in enumerate(self._rollouts)}
+            paths = [file.path for file in sorted(others, key=lambda file: rank.get(file.rollout or "", -1))]
+            delivered = sorted((desk.root / OUT).rglob("*")) if self._sees_delivery else []
+            paths += [path.relative_to(desk.root).as_posix() for path in delivered if path.is_file()]
+            views, warnings = await prompts.inline_views(desk, paths, room - len(text))
+            for warning in warnings:
+                self._run.warn(warning)
+        system = prompts.host_prompt(
+            "system", tools=spec.tools, evidence=job.plan.protocol.adjudication.evidence
+        )
+        briefing = prompts.host_prompt(
+            "briefing",
+            sees=spec.sees,
+            sees_delivery=self._sees_delivery,
+            tools=spec.tools,
+            spec=text and prompts.fenced(text),
+            spec_path=job.task.spec_path,
+            attachments=prompts.listing(
+                (f for f in others if f.part == "spec"), "spec/", prompts.LISTED_INPUTS
+            ),
+            inputs=prompts.listing(
+                (f for f in others if f.part == "workspace"), "workspace/", prompts.LISTED_INPUTS
+            ),
+            rollouts=prompts.describe_rollouts(self._files, self._rollouts),
+            has_views=bool(desk.views),
+            views=views,
+        )
+        self._transcript.open(
+            stage.name, system, tool_definitions(spec.tools, self._shapes, self._model), briefing
+        )
+
+    def _conclude(self, exchange: Exchange) -> Verdict:
+        assert exchange.verdict is not None
+        where = exchange.stage if self.name == self._plan.name else self.name
+        for warning in exchange.verdict.warnings:
+            self._run.warn(f"{where}: {warning}")
+        for reason in sorted(exchange.nudges & RUNNING_OUT.keys()):
+            self._run.warn(f"{where}: the model ran low on {RUNNING_OUT[reason]} and was told to submit.")
+        if restarts := self._transcript.restarts:
+            self._run.warn(
+                f"{self.name}: the context window overflowed, and restarted {counted(restarts, 'time')}."
+            )
+        return exchange.verdict

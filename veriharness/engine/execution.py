@@ -1,0 +1,104 @@
+"""A run from start to result: opens the folder, runs the stages, and writes what came of them."""
+
+import asyncio
+from contextlib import ExitStack, closing, suppress
+
+from veriharness.engine import delivery
+from veriharness.engine.bindings import try_image
+from veriharness.engine.errors import StopError
+from veriharness.engine.job import Job
+from veriharness.engine.outcome import build_result, closing_warnings
+from veriharness.engine.scheduler import Scheduler, is_resumable_stop
+from veriharness.engine.state import Run
+from veriharness.errors import InputError, VeriHarnessError
+from veriharness.interfaces.model import ModelError
+from veriharness.runs.files import remove_folder, write_atomically
+from veriharness.runs.folder import PROTOCOL, RESULT, RunFolder
+from veriharness.runs.journal import Journal
+from veriharness.runs.result import Result
+from veriharness.task.snapshot import Snapshot
+from veriharness.views.store import ViewStore
+
+
+async def execute(job: Job, folder: RunFolder) -> Result:
+    await try_image(job.sandboxes, job.image)
+    with folder.claim(job.identity()):
+        earlier = folder.result()
+        # A delivery that failed, say for an outage, gets another go. Any other complete run is final.
+        if (
+            earlier
+            and earlier.status == "complete"
+            and all(s.status != "failed" for s in earlier.stages.values())
+        ):
+            return earlier
+        remove_folder(folder.work)
+        write_atomically(folder.path / PROTOCOL, job.plan.as_yaml())
+        store = ViewStore(job.registry.readers.values(), folder.work / "views", job.limits.read_seconds)
+        with ExitStack() as stack:
+            stack.callback(remove_folder, folder.work)
+            snapshot = stack.enter_context(closing(Snapshot(job.task, store, folder.work / "task")))
+            run = Run(
+                job, folder, stack.enter_context(closing(Journal(folder.path, job.registry.notify))), snapshot
+            )
+            (folder.path / RESULT).unlink(missing_ok=True)
+            scheduler = Scheduler(run)
+            ending: BaseException | None = None
+            try:
+                await _work(run, scheduler)
+            except (VeriHarnessError, OSError, asyncio.CancelledError) as error:
+                ending = error
+            finally:
+                await run.drain(cancel=isinstance(ending, asyncio.CancelledError))
+                for model in {id(model): model for model in job.models.values()}.values():
+                    await model.close()
+            result = build_result(run, scheduler, ending)
+            with suppress(OSError):
+                run.journal.write("run_finished", status=result.status, outcome=result.outcome)
+        return _conclude(run, scheduler, result, ending)
+
+
+async def _work(run: Run, scheduler: Scheduler) -> None:
+    job = run.job
+    run.journal.write(
+        "run_started",
+        folder=str(run.folder.path),
+        protocol=job.plan.protocol.name,
+        stages=list(job.plan.stages),
+        rollouts=len(job.task.rollouts),
+        resumed_turns=sum(map(len, run.budget.by_stage.values())),
+    )
+    for warning in job.warnings:
+        run.warn(warning)
+    await run.snapshot.take()
+    await scheduler.run_stages()
+    if scheduler.ending:
+        return
+    await run.snapshot.wait_for(run.snapshot.view_paths)
+    if run.base and not run.delivered:
+        run.delivered = await asyncio.to_thread(delivery.collect_base, run)
+    if run.delivered:
+        kept = delivery.publish(run.delivered, run.folder.deliverables, delivery.base_digests(run))
+        run.delivered = run.folder.deliverables
+        if kept:
+            run.warn(
+                f"deliverables/ had been edited since the last attempt. Those files are now in {kept.name}/."
+            )
+    for warning in closing_warnings(run, scheduler):
+        run.warn(warning)
+
+
+def _conclude(run: Run, scheduler: Scheduler, result: Result, ending: BaseException | None) -> Result:
+    """The working copies are gone by now, which leaves room for the result even on a full disk."""
+    try:
+        run.folder.write_result(result)
+    except OSError as error:
+        if not is_resumable_stop(error):
+            raise
+        if result.status == "complete":
+            raise StopError("The disk is full. Make room, then resume.") from error
+    if isinstance(ending, asyncio.CancelledError):
+        raise ending
+    cause = scheduler.ending[1] if scheduler.ending else None
+    if isinstance(cause, ModelError) and cause.kind == "setup" and not run.budget.by_stage:
+        raise InputError(str(cause)) from cause
+    return result

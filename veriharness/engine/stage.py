@@ -1,0 +1,133 @@
+"""What a role is given, and how a stage fans out into such items."""
+
+import re
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from itertools import combinations
+from random import Random
+from typing import Any
+
+from pydantic import BaseModel
+
+from veriharness.engine.context import Context
+from veriharness.engine.errors import StageError
+from veriharness.engine.state import Run
+from veriharness.engine.transcript import Verdict
+from veriharness.interfaces.role import Stage
+from veriharness.protocol.plan import StagePlan
+from veriharness.protocol.records import RecordShape
+from veriharness.protocol.templates import condition_template, render
+from veriharness.protocol.validation import POOL_ITEMS, list_path
+
+MAX_ITEMS = 10_000
+
+
+def template_variables(run: Run, plan: StagePlan, rollouts: Sequence[str], item: Any) -> dict[str, Any]:
+    return {
+        "task": {"name": run.job.task.name, "spec": run.job.spec},
+        "rollouts": list(rollouts),
+        "item": item,
+        "options": plan.options.model_dump(),
+        "records": {name: run.records[name] for name in plan.spec.reads},
+    }
+
+
+def holds(run: Run, plan: StagePlan, rollouts: Sequence[str], item: Any) -> bool:
+    """Whether the stage's `when` is true."""
+    return bool(
+        render(condition_template(str(plan.spec.when)), template_variables(run, plan, rollouts, item))
+    )
+
+
+def items(run: Run, plan: StagePlan) -> list[tuple[Any, list[str]]]:
+    """Each `for_each` item, with the rollouts that it sees."""
+    names, for_each = list(run.job.task.rollouts), plan.spec.for_each
+    found: list[tuple[Any, list[str]]]
+    if for_each is None:
+        found = [(None, names)]
+    elif for_each == "rollouts":
+        found = [(name, [name]) for name in names]
+    elif for_each == "pairs":
+        found = [(list(pair), list(pair)) for pair in combinations(names, 2)]
+    else:
+        value: Any = run.records
+        for key in list_path(for_each):
+            value = value.get(key) if isinstance(value, Mapping) else value
+        if not isinstance(value, list | None):
+            raise StageError(f"`for_each: {for_each}` is not a list in the record that was submitted.")
+        found = [(item, names) for item in value or ()]
+    if len(found) * plan.spec.repeat > MAX_ITEMS:
+        raise StageError(f"it fans out into more than the limit of {MAX_ITEMS:,} contexts.")
+    return found
+
+
+def count_pool_items(plan: StagePlan, rollouts: int) -> int:
+    """How far a stage fans out, where that is known before the run."""
+    sizes: dict[str | None, int] = dict(
+        zip(POOL_ITEMS, (rollouts, rollouts * (rollouts - 1) // 2), strict=True)
+    )
+    return sizes.get(plan.spec.for_each, 1) * plan.spec.repeat
+
+
+class RunningStage(Stage):
+    def __init__(
+        self,
+        run: Run,
+        plan: StagePlan,
+        label: str,
+        rollouts: Sequence[str],
+        item: Any,
+        context: Context | None,
+    ) -> None:
+        self.name = plan.name
+        self.options = plan.options
+        self.rollouts = tuple(rollouts)
+        self.item = deepcopy(item)
+        self.records = {name: deepcopy(run.records[name]) for name in plan.spec.reads}
+        self.random = Random(f"{run.job.seed}/{label}")
+        self.verdict: Verdict | None = None
+        """On its last submission."""
+        self._run = run
+        self._plan = plan
+        self._label = label
+        self._context = context
+        self._asked = False
+        self._forks: set[str] = set()
+
+    @classmethod
+    def fresh(
+        cls, run: Run, plan: StagePlan, label: str, rollouts: Sequence[str], item: Any, shape: RecordShape
+    ) -> "RunningStage":
+        """In a context of its own."""
+        context = None
+        if plan.role.uses_model:
+            context = Context(run, run.job.plan.contexts[plan.context], label, rollouts, {plan.name: shape})
+        return cls(run, plan, label, rollouts, item, context)
+
+    async def ask(self, prompt: str | None = None) -> dict[str, Any]:
+        if self._context is None:
+            raise StageError(f"the role '{self._plan.role.name}' asks a model, but has `uses_model = False`.")
+        if prompt is None:
+            prompt = render(
+                self._plan.prompt or "", template_variables(self._run, self._plan, self.rollouts, self.item)
+            )
+        first, self._asked = not self._asked, True
+        self.verdict = await self._context.ask(self._plan, prompt, first=first)
+        return deepcopy(self.verdict.record or {})
+
+    def fork(self, label: str, *, rollouts: Sequence[str], record: type[BaseModel]) -> Stage:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", label) or label in self._forks:
+            raise StageError(f"the fork label {label!r} must be new, and up to 40 letters, digits, - and _.")
+        if unseen := [name for name in rollouts if name not in self.rollouts]:
+            raise StageError(
+                f"the fork {label} names {unseen[0]!r}, which is not one of this stage's rollouts."
+            )
+        if self._plan.role.delivers:
+            raise StageError("a stage that delivers cannot fork.")
+        self._forks.add(label)
+        return self.fresh(
+            self._run, self._plan, f"{self._label}.{label}", rollouts, self.item, RecordShape(record)
+        )
+
+    def warn(self, message: str) -> None:
+        self._run.warn(f"{self._label}: {message}")
