@@ -1,10 +1,11 @@
 """The command line: one module a command."""
 
+import io
 import sys
 
 import typer
 
-from veriharness.cli import diff, read
+from veriharness.cli import demo, diff, doctor, plugins, protocols, read, skills, verify
 from veriharness.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, complain
 from veriharness.errors import InputError, VeriHarnessError
 
@@ -13,12 +14,18 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
-app.command()(read.read)
-app.command()(diff.diff)
+for command in (verify.verify, demo.demo, read.read, diff.diff, doctor.doctor, plugins.plugins):
+    app.command()(command)
+app.add_typer(protocols.app, name="protocols")
+app.add_typer(skills.app, name="skills")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="veriharness")
     except (VeriHarnessError, OSError) as error:

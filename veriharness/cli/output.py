@@ -2,12 +2,13 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from veriharness.registry import Registry
-from veriharness.views.writing import visible
+from veriharness.text import one_line, visible
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -25,6 +26,13 @@ def show(text: str) -> None:
 
 def show_json(value: object) -> None:
     show(json.dumps(value, indent=2) + "\n")
+
+
+def show_rows(rows: Sequence[Sequence[str]]) -> None:
+    """Columns that line up, and that `grep` can take."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    show("".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in cells))
 
 
 def complain(text: str) -> None:
