@@ -19,7 +19,7 @@ def mail(body="Use the second file.", subject="Prüfung"):
 def test_headers_bodies_and_attachments_are_decoded(tmp_path):
     message = mail()
     message["Received"] = "from a.example.com"
-    message.add_attachment("city;n\nΑθήνα;2\n", subtype="csv", filename="data.csv", charset="iso-8859-7")
+    message.add_attachment("city;n\nλήξη;2\n", subtype="csv", filename="data.csv", charset="iso-8859-7")
     message.add_attachment(zipped({"in.txt": "deep"}), "application", "zip")
     message.add_attachment(bytes(range(256)), "application", "octet-stream", filename="blob.bin")
     view = view_of(tmp_path / "a.eml", message.as_bytes())
@@ -28,7 +28,7 @@ def test_headers_bodies_and_attachments_are_decoded(tmp_path):
         ("Subject", "Prüfung"),
         ("other headers", "[not shown: Received]"),
         ("text body > L1", "Use the second file."),
-        ("attachment1 > R2", "Αθήνα | 2"),
+        ("attachment1 > R2", "λήξη | 2"),
         ("attachment2 > in.txt > L1", "deep"),
         ("attachment3", "[blob.bin, application/octet-stream, 256 bytes]"),
     }
@@ -78,3 +78,23 @@ def test_any_subject_and_body_come_back(folder, text):
     path = write(folder / "a.eml", mail(text, text).as_bytes())
     shown = found(MailReader(), path, path.read_bytes())
     assert (shown["Subject"], shown["text body > L1"]) == (text, text)
+
+
+@pytest.mark.parametrize(
+    ("declared", "real", "text"),
+    [
+        ("iso-2022-jp", "iso-2022-jp", "東京です"),
+        ("koi8-r", "koi8-r", "Привет, как дела"),
+        ("iso-8859-2", "iso-8859-2", "Łódź i Gdańsk, a potem Kraków"),
+        ("iso-8859-15", "iso-8859-15", "The price of the café is €4, and that is all there is to say."),
+        ("GB2312", "gb2312", "北京"),
+        ("ks_c_5601-1987", "euc-kr", "서울"),
+        ("iso-8859-1", "cp1252", "“€4”"),
+        ("iso-8859-1", "utf-8", "Zoë"),
+        ("unknown-8bit", "utf-8", "Zoë"),
+    ],
+)
+def test_the_declared_charset_is_used_unless_the_body_is_utf8(tmp_path, declared, real, text):
+    data = f"Content-Type: text/plain; charset={declared}\n\n{text}".encode(real)
+    assert found(MailReader(), tmp_path / "a.eml", data) == {"text body > L1": text}
+    assert not found(MailReader(), tmp_path / "a.eml", data, "warning")

@@ -35,10 +35,14 @@ class Decoded:
 
 
 def decode(data: bytes, declared: str | None = None) -> Decoded:
-    """`declared` is the codec that the format names, if any. Raises `UnreadableError` for binary data."""
+    """`declared` is the charset that the format names, if any. Raises `UnreadableError` for binary data."""
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import iana_name
 
-    certain = [*ENCODINGS[:3], *filter(None, [declared])]
+    certain = ENCODINGS[:3]
+    if declared:
+        # Browsers and mail programs read Latin-1 as Windows-1252, and senders rely on it.
+        certain.append(iana_name(declared, strict=False).replace("latin_1", "cp1252"))
     order = certain + ENCODINGS[3:]
     # With its defaults the library drops UTF-8 for short or odd text ("1 °C" becomes Big5), so it is asked
     # for every encoding that fits. Bytes that fit UTF-8 are UTF-8.

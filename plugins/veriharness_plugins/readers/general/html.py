@@ -14,9 +14,7 @@ def _read_page(path: Path) -> Decoded:
     from charset_normalizer.utils import any_specified_encoding
 
     data = read_bytes(path)
-    declared = any_specified_encoding(data)
-    # Browsers read a page that says Latin-1 as Windows-1252, and pages rely on it.
-    return decode(data, "cp1252" if declared == "latin_1" else declared)
+    return decode(data, any_specified_encoding(data))
 
 
 class HtmlReader(Reader):

@@ -7,6 +7,7 @@ import itertools
 import mimetypes
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from email.message import EmailMessage
 from pathlib import Path
@@ -121,8 +122,13 @@ class _Walk:
         yield Segment(locator=locator, text=label)
         yield Segment(locator=locator, text=label, kind="outline")
         # The reader of an attachment never sees the charset that the mail declares for it.
-        if (declared := _as_declared(part)) is not None and part.get_content_maintype() == "text":
-            data = declared.encode(errors="replace")
+        with suppress(UnreadableError):
+            if (
+                kind.startswith("text/")
+                and part.get_content_charset()
+                and not (decoded := _text(part)).guessed
+            ):
+                data = decoded.text.encode(errors="replace")
         yield Embedded(locator=locator, name=name, data=data)
 
 
@@ -142,19 +148,13 @@ def _is_body(part: EmailMessage) -> bool:
     return textual and not part.is_attachment() and not part.get_filename()
 
 
-def _as_declared(part: EmailMessage) -> str | None:
-    """None if the part names no charset, or one that its bytes are not in."""
-    charset = part.get_content_charset("")
-    try:
-        return _payload(part).decode("cp1252" if charset == "iso-8859-1" else charset) if charset else None
-    except (LookupError, ValueError):
-        return None
-
-
 def _text(part: EmailMessage) -> Decoded:
-    if (text := _as_declared(part)) is None:
-        return decode(_payload(part))
-    return Decoded(text=text, encoding=part.get_content_charset(""), guessed=False)
+    data, charset = _payload(part), part.get_content_charset("")
+    # Seven-bit charsets, as in Japanese mail, are valid UTF-8 too. Only the declaration tells them apart.
+    if charset and data.isascii():
+        with suppress(LookupError, ValueError):
+            return Decoded(text=data.decode(charset), encoding=charset, guessed=False)
+    return decode(data, charset)
 
 
 def _header(locator: str, raw: str) -> Iterator[Segment]:
