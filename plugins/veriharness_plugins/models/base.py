@@ -1,8 +1,10 @@
 """What every route shares: limits, prices, one attempt, and its errors."""
 
 from abc import abstractmethod
+from base64 import b64encode
 from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from veriharness import InputError, Message, Model, ModelOptions, Reply, Request, Usage
 from veriharness_plugins.models import costs
@@ -12,6 +14,7 @@ from veriharness_plugins.models.library import Json, close_connections, litellm,
 
 # Room for long reasoning and a long record. Providers count the limit itself against rate limits.
 DEFAULT_OUTPUT_TOKENS = 32_000
+POLICY_CODES = ("content_policy_violation", "content_filter", "invalid_prompt")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
@@ -50,7 +53,7 @@ class LiteLLMModel(Model):
     async def complete(self, request: Request) -> Reply:
         arguments = {
             "model": f"{self.endpoint.provider}/{self.endpoint.model}",
-            "api_base": self.endpoint.api_base,
+            **_address(self.endpoint.api_base),
             "api_key": self.endpoint.api_key,
             "timeout": self.options.timeout,
             "max_retries": 0,  # Or the OpenAI client makes three attempts for each of the host's.
@@ -72,7 +75,10 @@ class LiteLLMModel(Model):
     def _reply_in(self, error: Exception) -> Reply:
         """Two errors are really turns, which the model can do better at. The rest are raised."""
         empty = Message(role="assistant")
-        if isinstance(error, litellm().ContentPolicyViolationError):
+        if (
+            isinstance(error, litellm().ContentPolicyViolationError)
+            or getattr(error, "code", None) in POLICY_CODES
+        ):
             return Reply(message=empty, usage=Usage(), stop="refusal")
         if "MALFORMED_FUNCTION_CALL" in str(error):
             return Reply(message=empty, usage=Usage(), stop="malformed")
@@ -113,3 +119,13 @@ class LiteLLMModel(Model):
                 f"Model '{self.name}' does not take reasoning effort '{effort}'. "
                 "Choose another, or leave out --reasoning-effort."
             ) from None
+
+
+def _address(api_base: str | None) -> Json:
+    """LiteLLM cannot send a login that is part of an address, so it goes as a header."""
+    parts = urlsplit(api_base or "")
+    login, at, host = parts.netloc.rpartition("@")
+    if not at:
+        return {"api_base": api_base}
+    header = {"Authorization": f"Basic {b64encode(unquote_to_bytes(login)).decode()}"}
+    return {"api_base": parts._replace(netloc=host).geturl(), "extra_headers": header}

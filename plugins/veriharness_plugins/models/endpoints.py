@@ -121,7 +121,8 @@ def _local_endpoint(name: str, provider: str, model: str, api_base: str | None) 
     if not api_base:
         return None
     api_key = os.environ.get(key) or "none"
-    return Endpoint(provider="openai", model=model, api_base=api_base, api_key=api_key, local=True)
+    # Under `openai`, LiteLLM picks the API and rewrites the request by the model's name.
+    return Endpoint(provider="custom_openai", model=model, api_base=api_base, api_key=api_key, local=True)
 
 
 def _route(provider: str, model: str) -> Route:
@@ -151,6 +152,8 @@ def _check_setup(name: str, provider: str, api_base: str | None) -> None:
         fix = f"Model '{name}' needs {' and '.join(missing)}. Set that in the environment."
         if provider == "vertex_ai" and name.startswith("gemini"):
             fix += f" That name means Vertex AI; to use GEMINI_API_KEY instead, write gemini/{name}."
+        if provider == "openai" and not api_base:
+            fix += " For a server of your own, give --api-base instead."
         raise InputError(fix)
     if provider == "vertex_ai" and not (
         importlib.util.find_spec("google") and importlib.util.find_spec("google.auth")

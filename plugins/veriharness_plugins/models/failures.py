@@ -15,6 +15,7 @@ from veriharness_plugins.models.library import litellm
 Kind = Literal["transient", "overflow", "setup", "rejected"]
 
 MAX_MESSAGE = 800
+LITELLM_PREFIX = re.compile(r"^((litellm\.)?\w+(Error|Timeout): )*(\w+Exception - )?")
 SHORTEST_SECRET = 6  # Stand-ins such as "none" are also ordinary words.
 SECRET_VARIABLE = re.compile(r"KEY|SECRET|PASSWORD|CREDENTIALS|(^|_)TOKEN($|_)")
 URL_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
@@ -44,10 +45,10 @@ SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 def model_error(name: str, error: Exception, api_base: str | None) -> ModelError:
     text = str(error)
     kind = _kind(error, text)
-    words = " ".join(without_secrets(text, api_base).split())
-    words = re.sub(r"^(litellm\.\w+: )+", "", words)[:MAX_MESSAGE]
     wait = _retry_after(error, text) if kind == "transient" else None
-    return ModelError(f"{name}: {type(error).__name__}: {words}", kind=kind, retry_after=wait)
+    source = f"{name} at {api_base}" if api_base else name
+    message = without_secrets(f"{source}: {type(error).__name__}: {LITELLM_PREFIX.sub('', text)}", api_base)
+    return ModelError(" ".join(message.split())[:MAX_MESSAGE], kind=kind, retry_after=wait)
 
 
 def without_secrets(text: str, api_base: str | None) -> str:
@@ -78,6 +79,8 @@ def _kind(error: Exception, text: str) -> Kind:
         return "setup"
     if not isinstance(status, int):
         return "rejected"
+    if "Error converting to valid response block" in text:
+        status = 200  # For Gemini, LiteLLM reports this as a fault in the request.
     # A 200 is an error when its body is not a reply, as when a proxy sends a page of its own.
     return "transient" if status in (200, 408, 409, 429) or status >= 500 else "rejected"
 

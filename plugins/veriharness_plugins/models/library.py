@@ -57,8 +57,9 @@ async def close_connections() -> None:
     if loop in _in_flight:
         return
     # LiteLLM's own clean-up closes other loops' clients too, and leaves the closed ones in its cache.
-    cache = litellm().in_memory_llm_clients_cache.cache_dict
-    clients = [cache.pop(key) for key in list(cache) if key.endswith(f"-{id(loop)}")]
+    cache = litellm().in_memory_llm_clients_cache
+    this_loop = cache.update_cache_key_with_event_loop("")
+    clients = [cache.cache_dict.pop(key) for key in list(cache.cache_dict) if key.endswith(this_loop)]
     for client in clients:
         if asyncio.iscoroutinefunction(getattr(client, "close", None)):
             await client.close()

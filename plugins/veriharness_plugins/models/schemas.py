@@ -1,7 +1,7 @@
 """Tool schemas in the forms that reach a model intact.
 
-A rewrite may accept more than the original, never less: the host checks arguments against the original.
-What a rewrite cannot express, it says in the description.
+A rewrite may be looser than the original, which the host checks arguments against. What it cannot express,
+it says in the description.
 """
 
 import json
@@ -15,15 +15,18 @@ UNIONS = ("anyOf", "oneOf")
 REFUSED_AT_ROOT = ("$ref", "allOf", *UNIONS, "not", "enum", "const", "if", "then", "else")
 GEMINI_KEEPS = ("description", "minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength")
 NOT_WORTH_SAYING = ("$schema", "$id", "$comment", "$defs", "definitions", "title", "default", "discriminator")
+# LiteLLM deletes these keys at any depth, even where they are the names of fields.
+DELETED_BY_LITELLM = ("strict", "additionalProperties")
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
-ANY_TYPE = ("string", "number", "boolean", "object", "null")
+ANY_TYPE = ("string", "number", "boolean", "object", "array", "null")
+ANY_ITEM = {"type": [kind for kind in ANY_TYPE if kind != "array"]}
 # References that nest more deeply are cut, since inlining them multiplies a schema's size.
 MAX_REFERENCE_DEPTH = 6
 
 
 def object_schema(schema: Mapping[str, Any]) -> Json:
     """The schema with a plain object at its root. Claude and OpenAI refuse or empty any other."""
-    root: Json = json.loads(json.dumps(dict(schema)))
+    root: Json = json.loads(json.dumps(dict(schema)), object_hook=_with_items)
     flat = _flattened(root, root, ())
     rules = {key: flat.pop(key) for key in REFUSED_AT_ROOT if key in flat}
     return _with_notes({"properties": {}} | flat | {"type": "object"}, rules)
@@ -33,6 +36,13 @@ def gemini_schema(schema: Mapping[str, Any]) -> Json:
     """The schema in the subset that both LiteLLM's rewrite for Gemini and Gemini itself leave alone."""
     root = object_schema(schema)
     return _for_gemini(root, root, ())
+
+
+def _with_items(part: Json) -> Json:
+    """OpenAI refuses an array whose schema has no `items`."""
+    kind = part.get("type")
+    is_array = kind == "array" or (isinstance(kind, list) and "array" in kind)
+    return part | {"items": {}} if is_array and "items" not in part else part
 
 
 def _flattened(schema: Any, root: Json, followed: tuple[str, ...]) -> Json:
@@ -152,11 +162,14 @@ def _gemini_type(kind: str, schema: Json, root: Json, followed: tuple[str, ...])
     required = rest.pop("required", [])
     if rest.get("additionalProperties") is False:
         del rest["additionalProperties"]
+    if lost := {name: part for name, part in properties.items() if name in DELETED_BY_LITELLM}:
+        rest["properties"] = {name: _for_gemini(part, root, followed) for name, part in lost.items()}
+        properties = {name: part for name, part in properties.items() if name not in lost}
     if kind == "object" and properties:
         typed["properties"] = {name: _for_gemini(part, root, followed) for name, part in properties.items()}
         typed["required"] = [name for name in required if name in properties]
     if kind == "array":
-        typed["items"] = _for_gemini({} if "prefixItems" in rest else items, root, followed)
+        typed["items"] = _for_gemini(ANY_ITEM if "prefixItems" in rest else items or ANY_ITEM, root, followed)
     if kind == "string" and "enum" in rest:
         typed["enum"] = [value for value in rest.pop("enum") if isinstance(value, str)]
     if isinstance(values := rest.get("additionalProperties"), dict):
