@@ -30,7 +30,10 @@ def describe(elements: Iterable[Element], links: Mapping[str, Relationship]) -> 
         match local(element):
             case "hyperlink":
                 link = links.get(relationship_id(element))
-                yield f"{cells} link", "#".join(filter(None, (link and link.target, element.get("location"))))
+                yield (
+                    f"{cells} link",
+                    "#".join(filter(None, (link.target if link else "", element.get("location")))),
+                )
             case "headerFooter":
                 for child in element:
                     words = re.sub("(?=[A-Z])", " ", local(child).removeprefix("odd")).strip().lower()

@@ -1,0 +1,1 @@
+"""Trace, recalculate and edit workbooks. The xlsx skills' scripts run these modules."""
