@@ -47,8 +47,8 @@ def _page_of(document: OfficeFile, locator: str, pdf: Path) -> int:
     name = locator.strip()
     # A chart has no words on the page to look for, but the paragraph that holds it may.
     while name in places and not found:
-        for paragraph in list(descendants(places[name].element, "p")) or [places[name].element]:
-            words = _letters("".join(text.text or "" for text in descendants(paragraph, "t")))
+        for element in (places[name].element, *descendants(places[name].element, "p")):
+            words = _letters("".join(text.text or "" for text in descendants(element, "t")))
             hits = [n for n, text in enumerate(texts, 1) if words and words[:OPENING_CHARACTERS] in text]
             if hits and (not found or len(hits) < len(found)):
                 found = hits

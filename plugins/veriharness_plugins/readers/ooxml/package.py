@@ -93,7 +93,8 @@ class Package:
         if self.size(name) > MAX_PARSED_MB * 10**6:
             raise UnreadableError(f"its part {name} is over the limit of {MAX_PARSED_MB} MB of XML")
         with self.open(name) as source:
-            return etree.fromstring(source.read(), etree.XMLParser(**SAFE_XML))
+            root: Element = etree.fromstring(source.read(), etree.XMLParser(**SAFE_XML))
+        return root
 
     def stream(self, name: str, *tags: str) -> Iterator[Element]:
         """Each complete element with one of these local names. It is freed when the next is asked for."""
@@ -226,6 +227,8 @@ def _refusal(entries: list[zipfile.ZipInfo]) -> str | None:
         return f"the file unpacks to more than the limit of {MAX_UNPACKED_MB} MB"
     if len(entries) > MAX_PARTS:
         return f"the file has more than the limit of {MAX_PARTS} parts"
+    if any(entry.header_offset < 0 for entry in entries):
+        return "the file is damaged: some of its bytes are missing"
     if any(entry.flag_bits & 1 for entry in entries):
         return "the file is password-protected; save a copy without the password"
     return None

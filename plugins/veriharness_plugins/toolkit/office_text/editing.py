@@ -145,15 +145,15 @@ def _twins(block: Element) -> list[Element]:
     """A text box is stored twice, for new and for old programs. Both copies must say the same."""
     twins = []
     for choice in block.iterancestors("{*}Choice"):
-        own = list(choice.iter(block.tag))
+        own = list(choice.iter(str(block.tag)))
         for other in choice.itersiblings():
-            if len(copies := list(other.iter(block.tag))) == len(own):
+            if len(copies := list(other.iter(str(block.tag)))) == len(own):
                 twins.append(copies[own.index(block)])
     return twins
 
 
 def _release_controls(changed: list[Element]) -> bool:
-    """Word refills a linked control when it opens the file, and clears a placeholder at the first keystroke."""
+    """Word refills a linked control on opening the file, and clears a placeholder at the first key."""
     linked = False
     for control in (control for element in changed for control in element.iterancestors("{*}sdt")):
         for properties in control.iterfind("{*}sdtPr"):
@@ -169,7 +169,8 @@ def _no_match(old: str, at: str | None, paragraphs: dict[Element, Place]) -> str
     shared = [(len(words.intersection(re.findall(r"\w+", text.lower()))), name, text) for name, text in texts]
     count, locator, text = max(shared, key=lambda entry: entry[0], default=(0, "", ""))
     return (
-        f"No match for {old!r}{f' in {at}' if at else ''}. Give words from one paragraph, without the view's marks "
-        "and list numbers. Charts, SmartArt, equations and deleted text cannot be edited."
+        f"No match for {old!r}{f' in {at}' if at else ''}. Give words from one paragraph, "
+        "without the view's marks and list numbers. "
+        "Charts, SmartArt, equations and deleted text cannot be edited."
         + (f" The closest is {locator}: {text[:300]!r}." if count else "")
     )

@@ -17,6 +17,8 @@ from veriharness_plugins.readers.documents.pdf.content import is_garbled, page_t
 from veriharness_plugins.readers.pages import open_pdf
 
 MAX_PAGES = 20_000
+PAGES_AT_ONCE = 500
+MAX_OPENINGS = 30
 OCR_DPI = 300
 STAMP_CHARACTERS = 200
 """A scan may carry this much real text, such as a stamp or a page number."""
@@ -37,9 +39,7 @@ def read_pdf(path: Path) -> Iterator[Segment | Embedded]:
     with open_pdf(path) as document:
         if len(document) > MAX_PAGES:
             raise UnreadableError(f"the PDF has more than the limit of {MAX_PAGES:,} pages")
-        document.init_forms()
-        annotations = Annotations(document)
-        pages = {number: _read_page(document, number, annotations) for number in range(1, len(document) + 1)}
+        pages = dict(_read_pages(path, range(1, len(document) + 1)))
         scans = [number for number, page in pages.items() if page.needs_ocr]
         recognition = ocr.Recognition(scans, lambda number: _draw(document, number))
         for number, page in pages.items():
@@ -56,6 +56,16 @@ def read_pdf(path: Path) -> Iterator[Segment | Embedded]:
             yield from attached_file(document.get_attachment(index), f"attachment{index + 1}")
         for key, value in document.get_metadata_dict(skip_empty=True).items():
             yield Segment(locator=f"property:{key}", text=value)
+
+
+def _read_pages(path: Path, numbers: range) -> Iterator[tuple[int, _Page]]:
+    """PDFium keeps all that it has parsed until the file is closed, so a long one is opened anew."""
+    for start in range(0, len(numbers), PAGES_AT_ONCE):
+        with open_pdf(path) as document:
+            document.init_forms()
+            annotations = Annotations(document)
+            for number in numbers[start : start + PAGES_AT_ONCE]:
+                yield number, _read_page(document, number, annotations)
 
 
 def _read_page(document: Any, number: int, annotations: Annotations) -> _Page:
@@ -85,15 +95,22 @@ def _draw(document: Any, number: int) -> Any:
 
 
 def _outline(document: Any, pages: dict[int, _Page]) -> Iterator[Segment]:
-    """The bookmarks; in a file with none, each page's first line."""
     entries = []
     for bookmark in document.get_toc(max_depth=2):
         destination = bookmark.get_dest()
         if destination and (index := destination.get_index()) is not None:
             entries.append((index + 1, bookmark.get_title()))
-    if not entries:
-        openings = {page.text.partition("\n")[0]: number for number, page in reversed(pages.items())}
-        entries = sorted((number, opening) for opening, number in openings.items() if opening)
     yield Segment(locator="", text=page_list(pages), kind="outline")
-    for number, title in entries:
+    for number, title in entries or _openings(pages):
         yield Segment(locator=f"page{number}", text=title[:80], kind="outline")
+
+
+def _openings(pages: dict[int, _Page]) -> Iterator[tuple[int, str]]:
+    """For a file with no bookmarks: the first line of evenly spaced pages, past any running header."""
+    seen = {""}
+    for number in list(pages)[:: len(pages) // MAX_OPENINGS + 1]:
+        for line in pages[number].text.split("\n", 5)[:5]:
+            if (words := "".join(filter(str.isalpha, line))) not in seen:
+                seen.add(words)
+                yield number, line
+                break
