@@ -18,6 +18,7 @@ class Dependencies:
     """
 
     def __init__(self, model: Model) -> None:
+        self.functions: set[str] = set()
         self.volatile: set[Place] = set()
         self.indirect: set[Place] = set()
         self._readers: defaultdict[_Block, list[Place]] = defaultdict(list)
@@ -30,6 +31,7 @@ class Dependencies:
             inputs = resolver.inputs(model.cells[place].formula or "", place)
             for sheet, area, _ in inputs.areas:
                 self._add(sheet, area, place)
+            self.functions |= inputs.functions
             if inputs.volatile:
                 self.volatile.add(place)
             if inputs.indirect:

@@ -35,7 +35,7 @@ class Recalculation:
 
 def recalculate(engine: str, model: Model, dependencies: Dependencies) -> Recalculation:
     try:
-        with _recalculated(engine, model.path) as copy:
+        with _recalculated(engine, model.path, dependencies.functions) as copy:
             results = load_model(copy, typed_in=False).cells
     except UnreadableError as error:
         return Recalculation(engine=engine, values={}, failure=str(error))
@@ -66,17 +66,22 @@ def _is_beyond(cell: Cell, result: Cell | None) -> bool:
 
 
 @contextmanager
-def _recalculated(engine: str, path: Path) -> Iterator[Path]:
+def _recalculated(engine: str, path: Path, functions: set[str]) -> Iterator[Path]:
     if engine == "LibreOffice":
         with libreoffice.converted(path, ".xlsx", recalculate=True, timeout=ENGINE_SECONDS) as copy:
             yield copy
         return
     with tempfile.TemporaryDirectory(prefix="veriharness-engine-") as folder:
         copy = Path(folder, "recalculated.xlsx")
-        command = [sys.executable, "-P", embedded_engine.__file__, engine, str(path), str(copy)]
+        command = [sys.executable, "-P", "-Xutf8", embedded_engine.__file__, engine, str(path), str(copy)]
         try:
             ending = subprocess.run(
-                command, capture_output=True, encoding="utf-8", errors="replace", timeout=ENGINE_SECONDS
+                command,
+                input=" ".join(sorted(functions)),
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=ENGINE_SECONDS,
             )
         except subprocess.TimeoutExpired:
             raise UnreadableError(f"It did not finish within {ENGINE_SECONDS} seconds.") from None

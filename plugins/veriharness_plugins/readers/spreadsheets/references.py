@@ -18,6 +18,7 @@ _SPECIFIER = re.compile(r"\[((?:'.|[^\[\]'])*)\]")
 class Inputs:
     areas: list[tuple[str, Area, str]] = field(default_factory=list)
     """A sheet, an area, and the name or table through which the formula reaches it, if any."""
+    functions: set[str] = field(default_factory=set)
     volatile: bool = False
     """Its value depends on the clock, on chance or on the machine."""
     indirect: bool = False
@@ -58,10 +59,12 @@ class Resolver:
                 found.areas += [(sheet, area, through) for sheet in sheets]
                 return None
         word = (token["function"] or token["table"] or token["name"] or token["area"] or "").casefold()
-        if token["function"] or token["join"]:
-            function = as_typed(word).upper()
+        if token["join"]:
+            found.indirect = True
+        elif token["function"]:
+            found.functions.add(function := as_typed(word).upper())
             found.volatile |= function in _VOLATILE
-            found.indirect |= function in _INDIRECT or bool(token["join"])
+            found.indirect |= function in _INDIRECT
         elif table := self._tables.get(word) or (token["columns"] and not word and self._table_at(place)):
             area = _table_area(table, token["columns"] or "", place.row)
             found.areas.append((table.sheet, area, through or token[0]))
