@@ -15,7 +15,7 @@ from veriharness.interfaces.model import ModelError
 from veriharness.runs.files import remove_folder, write_atomically
 from veriharness.runs.folder import PROTOCOL, RESULT, RunFolder
 from veriharness.runs.journal import Journal
-from veriharness.runs.result import Result
+from veriharness.runs.result import Result, is_final
 from veriharness.task.snapshot import Snapshot
 from veriharness.views.store import ViewStore
 
@@ -24,12 +24,7 @@ async def execute(job: Job, folder: RunFolder) -> Result:
     await try_image(job.sandboxes, job.image)
     with folder.claim(job.identity()):
         earlier = folder.result()
-        # A delivery that failed, say for an outage, gets another go. Any other complete run is final.
-        if (
-            earlier
-            and earlier.status == "complete"
-            and all(s.status != "failed" for s in earlier.stages.values())
-        ):
+        if earlier and is_final(earlier):
             return earlier
         remove_folder(folder.work)
         write_atomically(folder.path / PROTOCOL, job.plan.as_yaml())

@@ -55,7 +55,7 @@ def cut(text: str, size: int) -> str:
 
 def listing(files: Iterable[TaskFile], under: str, most: int) -> str:
     """The files' names; or, if they are many, the folders that hold them."""
-    names = [one_line(file.path.removeprefix(under)) for file in files]
+    names = [one_line(file.path.removeprefix(under)) + " (empty)" * (not file.size) for file in files]
     if len(names) <= most:
         return ", ".join(names)
     tops = Counter(name.partition("/")[0] + "/" * ("/" in name) for name in names)

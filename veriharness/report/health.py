@@ -20,28 +20,28 @@ class Diagnosis:
     detail: str
 
 
-def examine(registry: Registry, model: str | None, options: ModelOptions) -> Iterator[Diagnosis]:
+def examine(
+    registry: Registry, model: str | None, options: ModelOptions, *, containers: bool
+) -> Iterator[Diagnosis]:
     yield from (Diagnosis("broken", "plugin", warning) for warning in registry.warnings)
-    yield from _sandboxes(registry)
+    yield from _sandboxes(registry, containers=containers)
     yield from _programs(registry)
     yield _model(registry, model, options)
 
 
-def _sandboxes(registry: Registry) -> Iterator[Diagnosis]:
+def _sandboxes(registry: Registry, *, containers: bool) -> Iterator[Diagnosis]:
     works = False
-    for for_image in (False, True):
-        use = "Used with --image." if for_image else "Used by default."
-        for sandbox in ranked_sandboxes(registry, for_image=for_image):
-            if reason := sandbox.unavailable():
-                yield Diagnosis("missing", f"sandbox {sandbox.name}", reason)
-                continue
-            limits = f" Limits: {'; '.join(caveats)}." if (caveats := sandbox.caveats()) else ""
-            yield Diagnosis("ok", f"sandbox {sandbox.name}", use + limits)
-            works, use = True, f"Used with --sandbox {sandbox.name}."
+    for sandbox in ranked_sandboxes(registry, for_image=containers):
+        if reason := sandbox.unavailable():
+            yield Diagnosis("missing", f"sandbox {sandbox.name}", reason)
+            continue
+        use = f"Used with --sandbox {sandbox.name}." if works else "Used unless you name another."
+        limits = f" Limits: {'; '.join(caveats)}." if (caveats := sandbox.caveats()) else ""
+        yield Diagnosis("ok", f"sandbox {sandbox.name}", use + limits)
+        works = True
     if not works:
-        yield Diagnosis(
-            "broken", "sandbox", "None works, so `verify` will stop. Apply one of the fixes above."
-        )
+        other = "" if containers else " Or use a container: `veriharness doctor --containers`."
+        yield Diagnosis("broken", "sandbox", f"None works, so `verify` will stop. Apply a fix above.{other}")
 
 
 def _programs(registry: Registry) -> Iterator[Diagnosis]:

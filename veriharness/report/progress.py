@@ -67,9 +67,9 @@ class Progress:
             case "reply":
                 tally.turns += 1
                 tally.usage = total_usage([tally.usage, Usage(**data["usage"])])
+            case "tool_result" | "nudge":
+                tally.checks += "check" in data
                 self._update(event, tally)
-            case "tool_result" if "check" in data:
-                tally.checks += 1
             case "retry":
                 self._say(
                     f"{event.context}: trying again in {data['wait']:g} s: {shorten(data['error'], 200)}"

@@ -1,55 +1,67 @@
 """The closing summary: what was picked, what changed and why, what is open, and where the files are."""
 
+import textwrap
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.text import Text
 
 from veriharness.engine.decision import listed
 from veriharness.report.figures import cost_text, usage_text
-from veriharness.runs.result import Result
+from veriharness.runs.result import Result, is_final
 from veriharness.text import counted, one_line, shorten
 
 MOST_ITEMS = 20
+MOST_CHARS = 2_000
 _CONFIRMED = "holds"
 
 
+class _Line(NamedTuple):
+    text: object
+    indent: int = 0
+    style: str = ""
+
+
 def print_summary(result: Result, console: Console) -> None:
-    decision = result.records.get(result.decision or "")
-    delivery = result.records.get(result.delivery or "")
-    console.print(_line(_headline(result), style="bold"))
-    if result.status == "complete" and (notes := (decision or {}).get("notes")):
-        console.print(_line(notes))
-    sections = {
-        "Findings": list(_findings(result)),
-        "Changed": list(_changes(result, delivery)),
-        "Planned, but not done": list(_not_done(result, decision, delivery)),
-        "Still open": [_open_claim(claim) for claim in result.unresolved],
-        "Warnings": [[_line(warning, 2, "yellow", 1_500)] for warning in result.warnings],
-    }
-    for title, items in sections.items():
-        if items:
-            console.print(Text(f"\n{title}", style="bold"))
-            for item in items[:MOST_ITEMS]:
-                for line in item:
-                    console.print(line)
-            if len(items) > MOST_ITEMS:
-                console.print(_line(f"and {len(items) - MOST_ITEMS} more, in result.json", 2))
-    console.print()
+    for line in _lines(result):
+        margin = " " * line.indent
+        text = margin + shorten(one_line(str(line.text)), MOST_CHARS)
+        if console.is_terminal:
+            text = textwrap.fill(text, console.width, subsequent_indent=margin, break_on_hyphens=False)
+        # As Text, so that brackets in a model's words are never taken for markup.
+        console.print(Text(text, style=line.style), soft_wrap=True)
     for label, value in _footer(result):
         console.print(Text.assemble((f"{label:<13}", "bold"), one_line(value)), soft_wrap=True)
 
 
-def near(path: Path) -> str:
+def _lines(result: Result) -> Iterator[_Line]:
+    decision = result.records.get(result.decision or "")
+    delivery = result.records.get(result.delivery or "")
+    not_done = list(_not_done(result, decision, delivery))
+    left = f" Not made: {counted(len(not_done), 'planned correction')}." if not_done else ""
+    yield _Line(_headline(result) + left, style="bold")
+    if result.status == "complete" and (notes := (decision or {}).get("notes")):
+        yield _Line(notes)
+    sections = {
+        "Findings": list(_findings(result)),
+        "Changed": list(_changes(result, delivery)),
+        "Planned, but not done": not_done,
+        "Still open": [_open_claim(claim) for claim in result.unresolved],
+        "Warnings": [[_Line(warning, 2, "yellow")] for warning in result.warnings],
+    }
+    for title, items in sections.items():
+        if items:
+            yield from (_Line(""), _Line(title, style="bold"), *chain.from_iterable(items[:MOST_ITEMS]))
+        if len(items) > MOST_ITEMS:
+            yield _Line(f"and {len(items) - MOST_ITEMS} more, in result.json", 2)
+    yield _Line("")
+
+
+def _near(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def _line(text: object, indent: int = 0, style: str = "", most: int = 2_000) -> RenderableType:
-    """`Text`, so that brackets in a model's words are never taken for markup."""
-    return Padding(Text(shorten(one_line(str(text)), most), style=style), (0, 0, 0, indent), expand=False)
 
 
 def _headline(result: Result) -> str:
@@ -68,7 +80,7 @@ def _headline(result: Result) -> str:
     return "Finished, with records and no deliverable."
 
 
-def _findings(result: Result) -> Iterator[list[RenderableType]]:
+def _findings(result: Result) -> Iterator[list[_Line]]:
     """Faults first. What merely held comes last, and without its evidence."""
     findings = [
         finding
@@ -78,52 +90,52 @@ def _findings(result: Result) -> Iterator[list[RenderableType]]:
         if isinstance(finding, dict) and "claim" in finding
     ]
     for finding in sorted(findings, key=lambda finding: finding.get("verdict") == _CONFIRMED):
-        lines = [_line(f"[{finding.get('verdict', 'noted')}] {finding['claim']}", 2)]
+        lines = [_Line(f"[{finding.get('verdict', 'noted')}] {finding['claim']}", 2)]
         if finding.get("verdict") != _CONFIRMED:
-            lines += [_line(finding["conclusion"], 4)] if finding.get("conclusion") else []
+            lines += [_Line(finding["conclusion"], 4)] if finding.get("conclusion") else []
             lines += _evidence(finding, result)
         yield lines
 
 
-def _evidence(statement: dict[str, Any], result: Result) -> Iterator[RenderableType]:
+def _evidence(statement: dict[str, Any], result: Result) -> Iterator[_Line]:
     for citation in listed(statement, "evidence"):
         if isinstance(citation, dict) and (check := str(citation.get("check"))) in result.checks:
             quote = shorten(one_line(str(citation.get("quote") or "(a picture)")), 200)
-            yield _line(f'"{quote}" ({check}: {shorten(one_line(result.checks[check]), 70)})', 4, "dim")
+            yield _Line(f'"{quote}" ({check}: {shorten(one_line(result.checks[check]), 70)})', 4, "dim")
 
 
-def _changes(result: Result, delivery: Any) -> Iterator[list[RenderableType]]:
+def _changes(result: Result, delivery: Any) -> Iterator[list[_Line]]:
     """By the bytes. The deliverer's account only explains them."""
     described = [change for change in listed(delivery, "changes") if isinstance(change, dict)]
     for file in result.changed_files:
         reasons = [c.get("change") for c in described if f"/{c.get('file')}".endswith(f"/{file}")]
-        yield [_line(file, 2), *(_line(reason, 4) for reason in reasons)]
+        yield [_Line(file, 2), *(_Line(reason, 4) for reason in reasons)]
 
 
-def _not_done(result: Result, decision: Any, delivery: Any) -> Iterator[list[RenderableType]]:
+def _not_done(result: Result, decision: Any, delivery: Any) -> Iterator[list[_Line]]:
     left = listed(delivery, "skipped") or (listed(decision, "plan") if result.outcome == "selected" else [])
     for item in left:
         fields = item if isinstance(item, dict) else {}
         yield [
-            _line(fields.get("change", item), 2),
-            *([_line(fields["reason"], 4)] if "reason" in fields else []),
+            _Line(fields.get("change", item), 2),
+            *([_Line(fields["reason"], 4)] if "reason" in fields else []),
         ]
 
 
-def _open_claim(claim: Any) -> list[RenderableType]:
+def _open_claim(claim: Any) -> list[_Line]:
     fields = claim if isinstance(claim, dict) else {}
-    lines = [_line(fields.get("claim", claim), 2), *(_line(f"- {r}", 4) for r in listed(fields, "readings"))]
-    return lines + ([_line(f"Preferred: {fields['prefer']}", 4)] if fields.get("prefer") else [])
+    lines = [_Line(fields.get("claim", claim), 2), *(_Line(f"- {r}", 4) for r in listed(fields, "readings"))]
+    return lines + ([_Line(f"Preferred: {fields['prefer']}", 4)] if fields.get("prefer") else [])
 
 
 def _footer(result: Result) -> Iterator[tuple[str, str]]:
     if result.files:
         yield (
             "Deliverable",
-            near(result.deliverables / result.files[0] if len(result.files) == 1 else result.deliverables),
+            _near(result.deliverables / result.files[0] if len(result.files) == 1 else result.deliverables),
         )
     if result.records:
-        yield "Evidence", near(result.folder / "records")
+        yield "Evidence", _near(result.folder / "records")
     turns = sum(stage.turns for stage in result.stages.values())
     checks = sum(stage.checks for stage in result.stages.values())
     setting = ", ".join(
@@ -148,5 +160,5 @@ def _footer(result: Result) -> Iterator[tuple[str, str]]:
             "Cost",
             f"{cost_text(result.usage.cost_usd)} ({by_stage}){saving}" if known else "unknown; see --price",
         )
-    if result.status != "complete":
-        yield "To resume", f"repeat the command with --out {near(result.folder)}"
+    if not is_final(result):
+        yield "To resume", f"repeat the command with --out {_near(result.folder)}"

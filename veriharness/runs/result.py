@@ -71,6 +71,11 @@ class Result(_Value):
         return self.folder / "deliverables"
 
 
+def is_final(result: Result) -> bool:
+    """Nothing is left to resume. A delivery that failed, say in an outage, can be tried again."""
+    return result.status == "complete" and all(stage.status != "failed" for stage in result.stages.values())
+
+
 def total_usage(usages: Iterable[Usage]) -> Usage:
     """One unknown cost makes the sum unknown."""
     parts = list(usages)

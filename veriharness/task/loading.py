@@ -52,7 +52,7 @@ def load_loose(
         raise InputError(f"{spec} is not a file. Give the file that holds the task's text: {_LOOSE_FORM}")
     if not sources:
         raise InputError(f"No rollouts were given. Name each agent's file or folder: {_LOOSE_FORM}")
-    rollouts = dict(zip(_names(sources), sources, strict=True))
+    rollouts = dict(sorted(zip(_names(sources), sources, strict=True), key=lambda pair: _natural(pair[0])))
     walker = Walker([*named, *allow_paths])
     spec_path = "spec/task.md" if spec.suffix.lower() in ("", ".md", ".txt") else f"spec/{spec.name}"
     walker.add(spec, spec_path, "spec")
@@ -108,10 +108,9 @@ def _finish(
         raise InputError(
             "Every rollout is empty. In a task folder, an agent's files go in rollouts/<name>/deliverables/."
         )
-    if task.has_deliverables:
-        walker.warnings += [
-            f"The rollout {r} has no deliverables." for r in rollouts if not task.deliverables(r)
-        ]
+    for rollout in rollouts if task.has_deliverables else ():
+        if not any(file.size for file in task.deliverables(rollout).values()):
+            walker.warnings.append(f"The rollout {rollout} is empty: it delivers nothing, or only empty files.")
     return task
 
 

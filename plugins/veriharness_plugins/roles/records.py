@@ -58,7 +58,7 @@ class PlannedChange(Strict):
     change: str
     """What to change, where, from what to what."""
     files: list[str]
-    """Every file that this touches or adds, relative to the base's deliverables."""
+    """Each of the base's deliverables that this changes, and any that it adds. For a patch, the patch file."""
     evidence: list[Citation] = Field(default_factory=list)
 
 
@@ -68,7 +68,7 @@ class OpenClaim(Strict):
     prefer: str
     """The reading that is likelier, and why."""
     files: list[str] = Field(default_factory=list)
-    """Where the claim stands, relative to the base's deliverables."""
+    """The base's deliverables in which the claim should be noted as open, if any has room for that."""
 
 
 class Decision(Strict):
