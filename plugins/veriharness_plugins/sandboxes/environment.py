@@ -71,8 +71,9 @@ def readable_paths(code: Iterable[Path], hidden: Iterable[Path]) -> list[Path]:
     return outermost
 
 
-def add_program(support: Path, name: str, script: str) -> None:
-    """Put a script first on a command's PATH."""
+def add_program(support: Path, name: str, *command: str | Path) -> None:
+    """Put `name` first on PATH, to run `command` with its own arguments added."""
+    script = f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n'
     (support / "bin").mkdir(exist_ok=True)
     (support / "bin" / name).write_text(script, encoding="utf-8")
     (support / "bin" / name).chmod(0o755)
@@ -82,7 +83,7 @@ def install_python(support: Path, code: Sequence[Path]) -> None:
     """Fill `support` with `bin/python3` and with `code/`, a folder of links to import from."""
     for name in ("python", "python3"):
         # A link would lose the virtual environment.
-        add_program(support, name, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+        add_program(support, name, sys.executable)
     (support / "code").mkdir()
     for name, path in {path.name: path for path in reversed(code)}.items():
         (support / "code" / name).symlink_to(path.resolve())

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import stat
 import struct
 import sys
@@ -28,8 +29,8 @@ SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS, SCOPE_ABI = 0b11, 6
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 # The rest of /proc would show the command lines of the harness and of other contexts.
 MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu")
-# soffice must listen on a socket in the machine's own /tmp, and where it may not, it hangs.
-NO_OFFICE = "#!/bin/sh\necho 'LibreOffice cannot run in the landlock sandbox.' >&2\nexit 127\n"
+# LibreOffice can do without these folders, but not if it sees them and may not read them.
+OFFICE_EXTENSIONS = ("/var/lib/libreoffice", "/var/spool/libreoffice")
 PYTEST_MARKERS = (
     "pytest.ini",
     ".pytest.ini",
@@ -72,7 +73,7 @@ class Landlock(Sandbox):
         caveats = [
             "commands can see the size and dates of any file whose path they know, but not its content",
             "commands can change the permissions and dates of your files, and your processes' priority",
-            "LibreOffice, local servers, multiprocessing and ps do not work inside",
+            "local servers, multiprocessing and ps do not work inside, and LibreOffice only converts Office files",
         ]
         if self.abi() < SCOPE_ABI:
             caveats.append("commands can signal and kill your other processes (blocked from Linux 6.12)")
@@ -104,6 +105,15 @@ def create_ruleset(grants: Mapping[Path, int], abi: int) -> int:
     return ruleset
 
 
+def replace_soffice(support: Path) -> None:
+    if soffice := shutil.which("soffice", path=environment.SYSTEM_PATH):
+        script = shutil.copyfile(Path(__file__).with_name("office.py"), support / "office.py")
+        for name in ("soffice", "libreoffice"):
+            environment.add_program(
+                support, name, sys.executable, "-IS", script, Path(soffice).resolve().parent
+            )
+
+
 def end_pytest_search(root: Path) -> None:
     """pytest looks upwards for its settings, and fails at a file that it sees and may not read."""
     if any(os.path.exists(parent / name) for parent in root.parents for name in PYTEST_MARKERS):
@@ -114,13 +124,12 @@ class LandlockShell(LauncherShell):
     def __init__(self, spec: SandboxSpec, abi: int) -> None:
         super().__init__(spec)
         private = self.private
-        for name in ("soffice", "libreoffice"):
-            environment.add_program(private.support, name, NO_OFFICE)
+        replace_soffice(private.support)
         end_pytest_search(self.root)
         readable = environment.readable_paths(spec.code, [self.root, private.path])
         grants = {
             **dict.fromkeys([*readable, self.root, private.support], READ),
-            **dict.fromkeys(filter(Path.exists, map(Path, MACHINE_FACTS)), READ),
+            **dict.fromkeys(filter(Path.exists, map(Path, MACHINE_FACTS + OFFICE_EXTENSIONS)), READ),
             **dict.fromkeys(filter(Path.exists, map(Path, DEVICES)), FILE_RIGHTS),
             **dict.fromkeys([*self.writable, private.home, private.tmp], WRITE),
         }

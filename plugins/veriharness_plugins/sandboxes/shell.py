@@ -157,12 +157,9 @@ class ProcessShell(Shell):
     async def close(self) -> None:
         await asyncio.to_thread(self.private.remove)
 
-    async def _disk_used(self, *, idle: bool = True) -> int:
-        return await asyncio.to_thread(disk_usage, self._counted, idle=idle)
-
     async def _supervise(self, process: Process, command: str) -> CommandResult:
         # Over the limit, only growth is an excess: the context must be able to tidy up.
-        disk_allowed = max(self.limits.disk_mb * MB, await self._disk_used())
+        disk_allowed = max(self.limits.disk_mb * MB, await disk_usage(self._counted, idle=True))
         await self.start(process)
         try:
             stdin = process.transport.get_pipe_transport(0)
@@ -177,7 +174,7 @@ class ProcessShell(Shell):
             raise StartError(f"The sandbox could not start: {reason}")
         code = None if stopped else process.transport.get_returncode()
         output = process.output.decode(errors="replace")
-        if await self._disk_used() > disk_allowed or code == FILE_TOO_LARGE:
+        if await disk_usage(self._counted, idle=True) > disk_allowed or code == FILE_TOO_LARGE:
             process.exceed("disk")
         if code and REFUSED_ALLOCATION.search(output[-1000:].rstrip().rpartition("\n")[2]):
             process.exceed("memory")
@@ -194,7 +191,7 @@ class ProcessShell(Shell):
                 return
             process.exceed(await asyncio.to_thread(self.excess, process))
             if now >= next_walk and not process.due.is_set():
-                if await self._disk_used(idle=False) > disk_allowed:
+                if await disk_usage(self._counted, idle=False) > disk_allowed:
                     process.exceed("disk")
                 next_walk = now + 10 * (time.monotonic() - now)  # a large tree is walked less often
 

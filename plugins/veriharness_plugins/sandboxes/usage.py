@@ -1,13 +1,15 @@
 """Measure what a command uses, for the limits that the kernel cannot set on a group of processes."""
 
+import asyncio
 import mmap
 import os
 import re
 import stat
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +25,8 @@ from veriharness_plugins.sandboxes.launcher import (
 MB = 1 << 20
 SMALLEST_FILE = 512
 """What an empty file or a folder is charged, so that their number is bounded too."""
+FEW_FILES = 50
+"""Counting this many costs less than handing the work to a thread."""
 
 
 class RecentProcesses:
@@ -68,21 +72,26 @@ def own_share(pid: int, resident: int) -> int:
     return 1024 * sum(map(int, re.findall(rb"^Pss_(?:Anon|Shmem): +(\d+)", rollup, re.MULTILINE)))
 
 
-def disk_usage(folders: Iterable[Path], *, idle: bool) -> int:
+async def disk_usage(folders: Iterable[Path], *, idle: bool) -> int:
     """The apparent size of all below `folders`. Links are not followed.
 
     If no command is running (`idle`), a folder that one made unreadable is opened up, and so counted.
     """
-    total = 0
+    sizes = file_sizes(folders, idle=idle)
+    first = list(islice(sizes, FEW_FILES))
+    return sum(first) + (await asyncio.to_thread(lambda: sum(sizes)) if len(first) == FEW_FILES else 0)
+
+
+def file_sizes(folders: Iterable[Path], *, idle: bool) -> Iterator[int]:
     pending = [str(folder) for folder in folders]
     while pending:
         folder = pending.pop()
-        with suppress(OSError):  # a running command may remove what was just listed
-            if idle and not os.access(folder, os.R_OK | os.X_OK):
+        if idle and not os.access(folder, os.R_OK | os.X_OK):
+            with suppress(OSError):
                 os.chmod(folder, stat.S_IRWXU)
-            for entry in list(os.scandir(folder)):
-                with suppress(OSError):
-                    total += max(entry.stat(follow_symlinks=False).st_size, SMALLEST_FILE)
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                with suppress(OSError):  # a running command may remove what was just listed
+                    yield max(entry.stat(follow_symlinks=False).st_size, SMALLEST_FILE)
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
-    return total

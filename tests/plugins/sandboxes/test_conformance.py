@@ -1,10 +1,11 @@
 """The built-in sandboxes under the suite that plugin authors get."""
 
+import subprocess
 import sys
 
 import pytest
 
-from tests.plugins.sandboxes.ordinary_user import run_as_ordinary_user
+from tests.plugins.sandboxes.ordinary_user import CHECKOUT, run_as_ordinary_user
 from veriharness.testing.sandbox_suite import IsolationChecks, SandboxSuite
 from veriharness_plugins.sandboxes.landlock import Landlock
 
@@ -47,3 +48,13 @@ class TestNone(SandboxSuite):
 @pytest.mark.parametrize("suite", ["TestBubblewrap", "TestLandlock"])
 def test_as_an_ordinary_user(suite):
     run_as_ordinary_user(f"{__file__}::{suite}")
+
+
+def test_the_manuals_example_runs(built_in, tmp_path):
+    built_in("landlock")
+    manual = (CHECKOUT / "docs" / "sandboxes.md").read_text()
+    (tmp_path / "test_mine.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    (tmp_path / "my_plugin.py").write_text(f"from {Landlock.__module__} import Landlock as MySandbox")
+    command = [sys.executable, "-m", "pytest", "-k", "inputs_are_unwritable"]
+    report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "1 passed" in report, report

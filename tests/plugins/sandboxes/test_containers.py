@@ -9,10 +9,21 @@ from veriharness.testing.sandbox_suite import SandboxSuite
 
 
 @pytest.fixture(scope="module")
-def local_image(built_in, tmp_path_factory):
+def store(built_in, tmp_path_factory):
     built_in("podman")
-    with imported_image("podman", tmp_path_factory.mktemp("image")) as name:
-        yield name
+    folder = tmp_path_factory.mktemp("image")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(folder))
+        with imported_image("podman", folder) as name:
+            yield name, folder
+
+
+@pytest.fixture
+def local_image(store, cleared_environment, monkeypatch):
+    """Rootless podman keeps its images under HOME, which is new for each test."""
+    name, folder = store
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    return name
 
 
 def containers_of(image):

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies
 from PIL import Image, ImageDraw
@@ -68,13 +69,15 @@ def test_tesseract_works(bench):
     assert "Revenue 120" in bench.run("tesseract scan.png -").output
 
 
-def test_libreoffice_works_or_says_at_once_that_it_cannot(bench):
+def test_libreoffice_converts_and_recalculates(bench):
     require("soffice")
-    result = bench.run("soffice --headless --convert-to xlsx --outdir scratch workspace/input.csv")
-    if bench.sandbox.name == "bubblewrap":
-        assert (bench.scratch / "input.xlsx").exists(), result
-    else:
-        assert (result.exit_code, result.output) == (127, "LibreOffice cannot run in the landlock sandbox.\n")
+    book = openpyxl.Workbook()
+    book.active.append([6, 7, "=A1*B1"])
+    book.save(bench.root / "sum.xlsx")
+    export = "csv:Text - txt - csv (StarCalc):59,34,76"
+    result = bench.run(f"soffice --headless --convert-to '{export}' --outdir out sum.xlsx")
+    converted = {path.name: path.read_text() for path in (bench.root / "out").iterdir()}
+    assert converted == {"sum.csv": "6;7;42\n"}, result
 
 
 def test_code_is_importable_and_its_neighbours_are_hidden(bench, tmp_path):
@@ -122,6 +125,12 @@ def test_memory_shared_by_forks_counts_once(bench):
     bench.open(memory_mb=100)
     forks = "import os, time; held = b'x' * (50 << 20); os.fork(); os.fork(); time.sleep(0.5)"
     assert bench.run(python(forks)) == CommandResult(output="", exit_code=0)
+
+
+def test_many_small_files_count(bench):
+    bench.open(disk_mb=1)
+    assert bench.run("touch scratch/{1..2000}").exceeded is None
+    assert bench.run("touch out/{1..100}").exceeded == "disk"
 
 
 def test_a_locked_folder_counts_and_is_removed(bench, tmp_path, monkeypatch):
