@@ -54,6 +54,7 @@ class TestConformance(ReaderSuite):
         ("b.docx", lambda folder: report(folder).read_bytes()[:9000], "cut short"),
         ("b.docx", lambda folder: word(folder, "<w:p>").read_bytes(), "word/document.xml cannot be read"),
         ("b.docx", lambda folder: word(folder, "<w:sdt>" * 300 + "</w:sdt>" * 300).read_bytes(), "depth"),
+        ("b.docx", lambda folder: word(folder, "<w:p/>" * 3_000_000).read_bytes(), "3,000,000 XML tags"),
         ("b.pdf", lambda _: b"<html>Not found</html>", "misnamed"),
         ("b.pdf", lambda folder: letter(folder).read_bytes()[:200], "damaged"),
         ("b.png", lambda _: b"<svg/>", "misnamed or damaged"),

@@ -22,6 +22,7 @@ from veriharness_plugins.readers.ooxml.markup import Element, local
 
 MAX_UNPACKED_MB = 1000
 MAX_PARTS = 50_000
+MAX_PARSED_TAGS = 3_000_000
 MAX_PARSED_MB = 50
 """For a part held as a tree, which takes about ten times its size. Streamed parts are exempt."""
 
@@ -93,7 +94,10 @@ class Package:
         if self.size(name) > MAX_PARSED_MB * 10**6:
             raise UnreadableError(f"its part {name} is over the limit of {MAX_PARSED_MB} MB of XML")
         with self.open(name) as source:
-            root: Element = etree.fromstring(source.read(), etree.XMLParser(**SAFE_XML))
+            data = source.read()
+            if data.count(b"<") > MAX_PARSED_TAGS:
+                raise UnreadableError(f"its part {name} is over the limit of {MAX_PARSED_TAGS:,} XML tags")
+            root: Element = etree.fromstring(data, etree.XMLParser(**SAFE_XML))
         return root
 
     def stream(self, name: str, *tags: str) -> Iterator[Element]:
