@@ -97,7 +97,8 @@ class LiteLLMModel(Model):
         most = self.endpoint.entry.get("max_output_tokens")
         if not most:
             return None
-        return int(min(most, DEFAULT_OUTPUT_TOKENS, self.endpoint.entry.get("max_input_tokens", most) // 4))
+        # Some providers take the limit out of the window.
+        return int(min(most, DEFAULT_OUTPUT_TOKENS, (self.window or most) // 4))
 
     def _writes_cost_extra(self) -> bool:
         return self.prices is not None and (self.prices.cache_write or 0) > self.prices.input

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Literal
@@ -89,14 +89,15 @@ def _retry_after(error: Exception, text: str) -> float | None:
     given: Mapping[str, str] = getattr(error, "litellm_response_headers", None) or {}
     headers = {name.lower(): value for name, value in given.items()}
     in_text = WAIT_IN_TEXT.search(text)
-    for read in (
+    readers: tuple[Callable[[], float], ...] = (
         lambda: float(headers["retry-after-ms"]) / 1000,
         lambda: float(headers["retry-after"]),
         lambda: _seconds_until(headers["retry-after"]),
         lambda: _duration(in_text[1]) if in_text else math.nan,
-    ):
+    )
+    for read in readers:
         try:
-            seconds: float = read()
+            seconds = read()
         except (KeyError, ValueError):
             continue
         if math.isfinite(seconds):
