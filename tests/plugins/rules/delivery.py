@@ -22,6 +22,7 @@ adjudication:
   evidence: optional
   rules: {%s}
 """
+UNDO = "rm -rf out/*; cp -r rollouts/r1/deliverables/. out/"
 ALL_RULES = ("keeps-base-files", "opens", "no-new-errors", "no-collateral-damage")
 in_both_sandboxes = pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
 
@@ -43,7 +44,7 @@ class Delivered:
 
 
 def deliver(
-    folder, base, *commands, rules=ALL_RULES, decision=None, changes=(), then="true", files=None, sandbox=None
+    folder, base, *commands, rules=ALL_RULES, decision=None, changes=(), then=UNDO, files=None, sandbox=None
 ):
     """`base` is the first rollout's files, and `files` the rest of the task's. `then` follows a rejection."""
     if sandbox:

@@ -25,7 +25,11 @@ def test_a_lost_file_goes_back_to_the_model_which_can_put_it_right(tmp_path, com
 
 def test_many_problems_are_capped_and_the_base_is_delivered_in_the_end(tmp_path):
     run = deliver(
-        tmp_path, {f"{n:02}.txt": "x" for n in range(25)}, "rm out/[12]*", rules=["keeps-base-files"]
+        tmp_path,
+        {f"{n:02}.txt": "x" for n in range(25)},
+        "rm out/[12]*",
+        then="true",
+        rules=["keeps-base-files"],
     )
     assert run.rejection.count("is missing") == 10
     assert "5 more, in 20.txt" in run.rejection

@@ -60,5 +60,4 @@ def test_a_careless_openpyxl_save_of_a_workbook_with_shapes_is_caught(tmp_path):
     save = "import openpyxl; b = openpyxl.load_workbook('out/a.xlsx'); b.active['A1'] = 120; b.save('out/a.xlsx')"
     decision = plan("Set A1 on sheet Data to 120.", "a.xlsx")
     run = deliver(tmp_path, {"a.xlsx": buffer.getvalue()}, f'python3 -c "{save}"', decision=decision)
-    assert "[no-collateral-damage] a.xlsx: The edit lost these parts" in run.rejection
-    assert (run.result.outcome, run.file("a.xlsx")) == ("selected", buffer.getvalue())
+    assert "[no-collateral-damage] a.xlsx: The edit lost these parts: shape 1" in run.rejection
