@@ -14,7 +14,7 @@ DATA_TABLE = "TABLE("
 """How the formula of a what-if data table starts."""
 
 _MISTAKABLE = re.compile(
-    rf"[-+]?[\d.][\d.:eE+\- ]*|TRUE|FALSE|#[A-Z/0_]+[!?]?|{NO_VALUE}|[=\"\s].*|\{{=.*|.*\s|.* \| .*|",
+    rf"[-+]?[\d.][\d.:eE+\- ]*|TRUE|FALSE|#[A-Z/0_]+[!?]?|{NO_VALUE}|[=\"\s].*|\{{=.*|",
     re.DOTALL,
 )
 
@@ -45,7 +45,8 @@ def value_text(value: Value, shows: str = "number", date1904: bool = False) -> s
     if isinstance(value, float):
         return number_text(value) if shows == "number" else moment_text(value, shows, date1904)
     if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False) if _MISTAKABLE.fullmatch(value) else value
+        mistakable = _MISTAKABLE.fullmatch(value) or value[-1].isspace() or " | " in value
+        return json.dumps(value, ensure_ascii=False) if mistakable else value
     if isinstance(value, ErrorValue):
         return value.code
     return NO_VALUE if value is None else str(value).upper()

@@ -83,10 +83,11 @@ def number_format(code: str) -> NumberFormat:
 
 
 def number_text(number: float) -> str:
-    """Excel keeps 15 digits. The rest is noise from binary fractions, except in a whole number."""
-    return str(int(number)) if number.is_integer() and abs(number) < 1e17 else f"{number:.15g}"
+    """Excel keeps 15 digits. The rest is noise from binary fractions, except in a long identifier."""
+    return f"{number:z.15g}" if not 1e15 <= abs(number) < 1e17 else f"{number:.0f}"
 
 
+@lru_cache(maxsize=4096)
 def moment_text(serial: float, shows: str, date1904: bool) -> str:
     """A date, time or duration as ISO 8601 spells it, or the bare number if no calendar holds it."""
     if not abs(serial) < _LAST_DAY or (serial < 0 and shows != "duration" and not date1904):
@@ -98,10 +99,10 @@ def moment_text(serial: float, shows: str, date1904: bool) -> str:
     if days == 0 and (shows == "time" or not date1904):
         return _clock(rest) if rest or shows == "time" else "0"
     if date1904:
-        day = f"{_EPOCH_1904 + timedelta(days):%Y-%m-%d}"
+        day = str(_EPOCH_1904.date() + timedelta(days))
     else:
         # Excel counts a 29 February 1900, which never was.
-        day = "1900-02-29" if days == 60 else f"{_EPOCH_1900 + timedelta(days + (days < 60)):%Y-%m-%d}"
+        day = "1900-02-29" if days == 60 else str(_EPOCH_1900.date() + timedelta(days + (days < 60)))
     return f"{day} {_clock(rest)}" if rest else day
 
 

@@ -76,10 +76,11 @@ class SheetScan:
             value: Value = None
             formula = None
             kind = source.get("t")
-            for child in source:
+            for child in source[:]:  # a slice is quicker to make than an iterator
                 tag = child.tag
                 if tag == value_tag:
-                    value = self._value(kind, child.text)
+                    text = child.text
+                    value = float(text) if kind is None and text else self._value(kind, text)
                 elif tag == formula_tag:
                     formula = child
                 elif tag == inline_tag:
