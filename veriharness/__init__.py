@@ -21,8 +21,17 @@ from veriharness.interfaces.model import (
     ToolCall,
     Usage,
 )
-from veriharness.interfaces.reader import Embedded, Image, Problem, Reader, Segment, UnreadableError
+from veriharness.interfaces.reader import (
+    Embedded,
+    Image,
+    Problem,
+    Reader,
+    Segment,
+    Statement,
+    UnreadableError,
+)
 from veriharness.interfaces.sandbox import CommandResult, Sandbox, SandboxLimits, SandboxSpec, Shell
+from veriharness.interfaces.survey import Camp, Claim, Survey
 from veriharness.interfaces.view import View
 
 # Reader workers and skill scripts import this package for every start, so the heavy names load on first use.
@@ -53,6 +62,8 @@ else:
 
 
 __all__ = [
+    "Camp",
+    "Claim",
     "CommandResult",
     "Embedded",
     "Event",
@@ -77,6 +88,8 @@ __all__ = [
     "Segment",
     "Shell",
     "Stage",
+    "Statement",
+    "Survey",
     "Tool",
     "ToolCall",
     "UnreadableError",

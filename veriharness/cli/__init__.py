@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from veriharness.cli import demo, diff, doctor, plugins, protocols, read, skills, verify
+from veriharness.cli import demo, diff, doctor, plugins, protocols, read, skills, survey, verify
 from veriharness.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, complain
 from veriharness.errors import InputError, VeriHarnessError
 
@@ -16,7 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (verify.verify, demo.demo, read.read, diff.diff, doctor.doctor, plugins.plugins):
+for command in (
+    verify.verify,
+    demo.demo,
+    survey.survey,
+    read.read,
+    diff.diff,
+    doctor.doctor,
+    plugins.plugins,
+):
     app.command()(command)
 app.add_typer(protocols.app, name="protocols")
 app.add_typer(skills.app, name="skills")

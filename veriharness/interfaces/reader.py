@@ -55,6 +55,22 @@ class Problem:
     locator: str = ""
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Statement:
+    """A value under a `key` that names the same thing in every rollout's file, such as a cell's address.
+
+    An area is a grid's name, then top, left, bottom and right. Statements whose areas overlap are compared
+    as one, and a statement depends on those whose areas begin in its `inputs`.
+    """
+
+    key: str
+    value: str | None
+    """A number has a decimal point and no grouping. None: the file holds the formula without its result."""
+    formula: str = ""
+    area: tuple[str, int, int, int, int] | None = None
+    inputs: Sequence[tuple[str, int, int, int, int]] = ()
+
+
 class Reader(ABC):
     """Knows one format and nothing of rollouts. It is pickled, and runs in a worker process."""
 
@@ -85,3 +101,10 @@ class Reader(ABC):
     def parts(self, path: Path) -> Mapping[str, str]:
         """What an edit could lose unseen (package parts, shapes), by stable name, each with a digest."""
         return {}
+
+    def states(self, segment: Segment) -> Sequence[Statement] | None:
+        """What a segment of the view states, for the survey. This runs in the host, and reads no file.
+
+        None is for prose and table rows, whose locators are mere positions. No statement is for metadata.
+        """
+        return None

@@ -2,6 +2,7 @@
 
 from veriharness import Role, hookimpl
 from veriharness_plugins.roles.scoring import Scorer, Tally
+from veriharness_plugins.roles.surveying import Surveyor
 from veriharness_plugins.roles.verification import Adjudicator, Challenger, Deliverer, Resolver
 
 
@@ -13,4 +14,4 @@ class Agent(Role):
 
 @hookimpl(trylast=True)
 def veriharness_roles() -> list[Role]:
-    return [Agent(), Resolver(), Challenger(), Adjudicator(), Deliverer(), Scorer(), Tally()]
+    return [Agent(), Resolver(), Challenger(), Adjudicator(), Deliverer(), Scorer(), Tally(), Surveyor()]
