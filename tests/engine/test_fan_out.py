@@ -85,7 +85,7 @@ stages:
 def test_one_failed_item_fails_the_run(run, protocol):
     file = protocol("stages: {resolve: {role: resolver, repeat: 2}}")
     result, _ = run(
-        {"resolve.1.1": [RESOLVE[0]], "resolve.2.1": [call("submit_resolve", findings=[])]}, protocol=file
+        {"resolve.1.1": [RESOLVE[0]], "resolve.1.2": [call("submit_resolve", findings=[])]}, protocol=file
     )
     assert (result.status, result.stages["resolve"].status) == ("failed", "failed")
     assert "no turn 2 for 'resolve.1.1'" in result.error

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import jsonschema
@@ -30,16 +31,23 @@ class _Untitled(GenerateJsonSchema):
         return False
 
 
+@cache
+def _schema_of(model: type[BaseModel]) -> Schema:
+    return model.model_json_schema(schema_generator=_Untitled)
+
+
+def _valid(schema: Schema) -> Schema:
+    try:
+        jsonschema.Draft202012Validator.check_schema(dict(schema))
+    except jsonschema.SchemaError as error:
+        raise RecordError(f"not a valid JSON Schema: at {error.json_path}, {error.message}.") from error
+    return schema
+
+
 class RecordShape:
     def __init__(self, source: type[BaseModel] | Schema) -> None:
         self._model = source if isinstance(source, type) else None
-        self.schema: Schema = (
-            source.model_json_schema(schema_generator=_Untitled) if isinstance(source, type) else source
-        )
-        try:
-            jsonschema.Draft202012Validator.check_schema(dict(self.schema))
-        except jsonschema.SchemaError as error:
-            raise RecordError(f"not a valid JSON Schema: at {error.json_path}, {error.message}.") from error
+        self.schema: Schema = _schema_of(source) if isinstance(source, type) else _valid(source)
         if self.schema.get("type") != "object":
             raise RecordError("a record is a tool's arguments, so its schema needs `type: object`.")
         resource = DRAFT202012.create_resource(self.schema)
