@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from veriharness.errors import InputError, VeriHarnessError
 from veriharness.hookspecs import hookimpl
+from veriharness.interfaces.check import Check
 from veriharness.interfaces.event import Event
 from veriharness.interfaces.model import (
     Message,
@@ -63,6 +64,7 @@ else:
 
 __all__ = [
     "Camp",
+    "Check",
     "Claim",
     "CommandResult",
     "Embedded",

@@ -14,7 +14,9 @@ from veriharness.engine.bindings import (
     bind_models,
     bind_sandboxes,
     by_alias,
+    choose_sandbox,
     require_prices,
+    sandbox_warnings,
 )
 from veriharness.engine.execution import execute
 from veriharness.engine.job import Job
@@ -28,9 +30,9 @@ from veriharness.protocol.planning import plan_protocol
 from veriharness.protocol.skills import binding_warnings, load_library
 from veriharness.registry import Registry
 from veriharness.runs.folder import RunFolder, default_folder
+from veriharness.runs.origin import Origin
 from veriharness.runs.replay import Recording
 from veriharness.runs.result import Result
-from veriharness.task.loading import load_folder, load_loose
 from veriharness.task.model import Task, digest_of
 from veriharness.task.snapshot import read_spec
 from veriharness.views.store import ViewStore
@@ -54,6 +56,7 @@ async def verify_async(
     sandbox: str | Mapping[str, str] | None = None,
     image: str | None = None,
     skills: PathLike | None = None,
+    test_command: str | None = None,
     seed: int | None = None,
     allow_paths: Sequence[PathLike] = (),
     replay: PathLike | None = None,
@@ -71,7 +74,17 @@ async def verify_async(
 
     def prepare() -> tuple[Job, RunFolder]:
         registry = Registry(plugins)
-        pool = _load_task(Path(task), rollouts, inputs, [Path(path) for path in allow_paths])
+        if isinstance(rollouts, str | os.PathLike):
+            raise InputError("`rollouts` is a list of paths. Put a single one in brackets.")
+        origin = Origin(
+            task=Path(task),
+            rollouts=None if rollouts is None else list(map(Path, rollouts)),
+            inputs=Path(inputs) if inputs else None,
+            allow_paths=list(map(Path, allow_paths)),
+            skills=os.fspath(skills) if skills else None,
+            image=image,
+        )
+        pool = origin.load_task()
         folder = RunFolder(Path(out) if out else default_folder(pool.name, pool.sources), pool.sources)
         recording = Recording(Path(replay)) if replay else None
         if recording and model:
@@ -80,7 +93,7 @@ async def verify_async(
             os.fspath(protocol or (recording.protocol if recording else DEFAULT_PROTOCOL)), registry
         )
         _check_fit(plan, pool)
-        library = load_library(os.fspath(skills) if skills else None, registry)
+        library = load_library(origin.skills, registry)
         replay_limits = {"turns": recording.longest + DEFAULT_TURNS} if recording else {}
         run_limits = Limits.parse({**replay_limits, **(limits or {})})
         spec = _read_spec(pool, registry)
@@ -101,7 +114,11 @@ async def verify_async(
             skills=library,
             models=models,
             sandboxes=sandboxes,
-            image=image,
+            default_sandbox=functools.cache(
+                lambda: choose_sandbox(by_alias(sandbox).get(DEFAULT_ALIAS), image, registry)
+            ),
+            origin=origin.settled(pool, run_limits.model_dump(exclude_defaults=True)),
+            test_command=test_command or (recording.identity.test_command if recording else None),
             seed=seed if seed is not None else recording.identity.seed if recording else 0,
             limits=run_limits,
             max_cost=max_cost,
@@ -132,18 +149,6 @@ def _blocking(function: Callable[P, Coroutine[Any, Any, Result]]) -> Callable[P,
 verify = _blocking(verify_async)
 
 
-def _load_task(
-    task: Path, rollouts: Sequence[PathLike] | None, inputs: PathLike | None, allowed: list[Path]
-) -> Task:
-    if isinstance(rollouts, str | os.PathLike):
-        raise InputError("`rollouts` is a list of paths. Put a single one in brackets.")
-    if rollouts is not None:
-        return load_loose(task, Path(inputs) if inputs else None, [Path(path) for path in rollouts], allowed)
-    if inputs:
-        raise InputError("--inputs goes with --task FILE. In a task folder, the inputs are in workspace/.")
-    return load_folder(task, allowed)
-
-
 def _read_spec(task: Task, registry: Registry) -> str:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -169,8 +174,6 @@ def _opening_warnings(
 ) -> Iterator[str]:
     if not task.has_deliverables:
         yield "The rollouts have trajectories but no deliverables, so one can be selected and none revised."
-    for sandbox in {sandbox.name: sandbox for sandbox in sandboxes.values()}.values():
-        if caveats := sandbox.caveats():
-            yield f"Limits of the sandbox {sandbox.name}: {'; '.join(caveats)}."
+    yield from sandbox_warnings(sandboxes)
     if recording and recording.identity.task != digest_of(task.files.values()):
         yield "The task's files differ from those of the run that is replayed."

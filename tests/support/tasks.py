@@ -38,13 +38,17 @@ def cite(check, quote):
 
 
 def dispute(evidence, verdict="resolved"):
-    candidates = [{"value": "100", "rollouts": ["r1", "r3"]}, {"value": "120", "rollouts": ["r2"]}]
+    candidates = [
+        {"value": "100", "rollouts": ["r1", "r3"], "right": False},
+        {"value": "120", "rollouts": ["r2"], "right": True},
+    ]
     return {
         "claim": "The total",
         "candidates": candidates,
         "verdict": verdict,
         "conclusion": "It is 120.",
         "evidence": evidence,
+        "covers": [],
     }
 
 

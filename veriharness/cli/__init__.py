@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from veriharness.cli import demo, diff, doctor, plugins, protocols, read, skills, survey, verify
+from veriharness.cli import audit, demo, diff, doctor, plugins, protocols, read, skills, survey, verify
 from veriharness.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, complain
 from veriharness.errors import InputError, VeriHarnessError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (
     verify.verify,
     demo.demo,
+    audit.audit,
     survey.survey,
     read.read,
     diff.diff,

@@ -62,6 +62,9 @@ def verify(
     sandbox: Sandboxes = None,
     image: Image = None,
     skills: Annotated[str | None, _flag("DIR|none", "A skill library, in place of the default one.")] = None,
+    test_command: Annotated[
+        str | None, _flag("COMMAND", "Tests the repository in the inputs; by default pytest.")
+    ] = None,
     seed: Annotated[int | None, _flag("N", "For shuffles and ties; 0.")] = None,
     allow_path: Annotated[
         list[Path] | None, _flag("DIR", "Follow the task's links into this folder.")
@@ -96,6 +99,7 @@ def verify(
         sandbox=settings.aliased("--sandbox", sandbox),
         image=image,
         skills=skills,
+        test_command=test_command,
         seed=seed,
         allow_paths=allow_path or (),
         replay=replay,

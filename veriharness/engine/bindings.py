@@ -3,7 +3,7 @@
 import math
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -85,8 +85,7 @@ def bind_sandboxes(
 ) -> dict[str, Sandbox]:
     """A sandbox for each context that has bash."""
     for name in names.values():
-        if name not in registry.sandboxes:
-            raise InputError(f"Unknown sandbox '{name}'. {suggest(name, registry.sandboxes)}")
+        _named_sandbox(name, registry)
     aliases = {
         c: alias
         for c, alias in _aliases(plan, "sandbox", names).items()
@@ -101,6 +100,18 @@ def bind_sandboxes(
     return {context: chosen[alias] for context, alias in aliases.items()}
 
 
+def _named_sandbox(name: str, registry: Registry) -> Sandbox:
+    if name not in registry.sandboxes:
+        raise InputError(f"Unknown sandbox '{name}'. {suggest(name, registry.sandboxes)}")
+    return registry.sandboxes[name]
+
+
+def sandbox_warnings(sandboxes: Mapping[str, Sandbox]) -> Iterator[str]:
+    for sandbox in {sandbox.name: sandbox for sandbox in sandboxes.values()}.values():
+        if caveats := sandbox.caveats():
+            yield f"Limits of the sandbox {sandbox.name}: {'; '.join(caveats)}."
+
+
 def ranked_sandboxes(registry: Registry, *, for_image: bool) -> list[Sandbox]:
     """Those that may be chosen without being named, best first."""
     fit = (s for s in registry.sandboxes.values() if s.priority is not None and s.takes_image == for_image)
@@ -108,7 +119,9 @@ def ranked_sandboxes(registry: Registry, *, for_image: bool) -> list[Sandbox]:
 
 
 def choose_sandbox(name: str | None, image: str | None, registry: Registry) -> Sandbox:
-    candidates = [registry.sandboxes[name]] if name else ranked_sandboxes(registry, for_image=bool(image))
+    candidates = (
+        [_named_sandbox(name, registry)] if name else ranked_sandboxes(registry, for_image=bool(image))
+    )
     reasons = []
     for sandbox in candidates:
         if sandbox.takes_image and not image:

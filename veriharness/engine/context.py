@@ -2,22 +2,24 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from veriharness.engine import prompts
-from veriharness.engine.delivery import seed_out
-from veriharness.engine.desk import OUT, Desk, link_tree
+from veriharness.engine.delivery import base_diffs, seed_out
+from veriharness.engine.desk import OUT, Desk, Scope
 from veriharness.engine.errors import StageError
 from veriharness.engine.evidence import cited_checks
 from veriharness.engine.loop import RUNNING_OUT, ToolLoop
 from veriharness.engine.state import Run
 from veriharness.engine.submission import Gate
 from veriharness.engine.tools import CheckTools, submit_name, tool_definitions
-from veriharness.engine.transcript import Check, Exchange, Verdict
+from veriharness.engine.transcript import Exchange, Verdict
+from veriharness.interfaces.check import Check
 from veriharness.interfaces.model import Message
 from veriharness.protocol.plan import ContextPlan, StagePlan
 from veriharness.protocol.records import RecordShape
-from veriharness.protocol.skills import Skill, select_skills
+from veriharness.protocol.skills import select_skills
 from veriharness.text import counted
 
 
@@ -33,18 +35,14 @@ class Context:
         self.name = name
         self._run = run
         self._plan = plan
-        self._rollouts = rollouts
+        self._scope = Scope(sees=plan.spec.sees, rollouts=rollouts)
         self._shapes = shapes
         self._model = run.job.models[plan.name]
         self._transcript = run.transcript(name)
         self._asked = 0
-        self._skills: dict[str, Skill] = {}
         self._inherited: dict[str, Check] = {}
         """The checks that the records given to it cite."""
-        shown = {None, *rollouts}
-        self._files = [
-            f for f in run.job.task.files.values() if f.part in plan.spec.sees and f.rollout in shown
-        ]
+        self._files = self._scope.files(run.job.task)
         self._one_at_a_time = asyncio.Lock()
 
     async def ask(self, stage: StagePlan, instructions: str, *, first: bool) -> Verdict:
@@ -64,12 +62,16 @@ class Context:
         """Take on the stage's skills and records, and word its prompt."""
         job = self._run.job
         records = {name: self._run.records[name] for name in stage.spec.reads} if first else {}
-        checks = self._run.checks if records else {}
-        cited = {name: checks[name] for name in cited_checks(list(records.values())) if name in checks}
+        cited = cited_checks(records, self._run.checks) if records else {}
         self._inherited |= cited
         wanted = select_skills(job.skills, stage.spec.skills, (file.path for file in self._files))
-        new_skills = [skill for skill in wanted if skill.name not in self._skills]
-        self._skills |= {skill.name: skill for skill in new_skills}
+        new_skills = [skill for skill in wanted if skill.name not in self._scope.skills]
+        self._scope = replace(
+            self._scope,
+            skills=[*self._scope.skills, *(skill.name for skill in new_skills)],
+            reads=list(dict.fromkeys([*self._scope.reads, *stage.spec.reads])),
+            out="write" if stage.role.delivers else "read" if self._sees_delivery else None,
+        )
         return prompts.host_prompt(
             "stage",
             stage=stage.name,
@@ -87,9 +89,7 @@ class Context:
         run, transcript = self._run, self._transcript
         run.budget.check()
         open_shell = partial(run.open_shell, self._plan.name)
-        desk = Desk(
-            run.context_folder(self.name), run.snapshot, self._files, open_shell, delivers=stage.role.delivers
-        )
+        desk = Desk(run.context_folder(self.name), run.snapshot, self._scope, open_shell)
         try:
             await asyncio.to_thread(
                 self._lay_out, desk, seed=stage.role.delivers and first and prompt is not None
@@ -101,6 +101,7 @@ class Context:
                     transcript.answer(
                         Message(role="tool", call_id=calls[0].id, text="Not run: that stage has ended.")
                     )
+                transcript.set_scope(stage.name, self._scope)
                 transcript.begin(stage.name, prompt)
             exchange = transcript.exchanges[-1]
             turns, seconds = run.job.limits.for_stage(stage.spec.limits)
@@ -112,7 +113,7 @@ class Context:
                 caller=run.caller,
                 budget=run.budget,
                 tools=CheckTools(
-                    self._plan.spec.tools, desk, self._model, run.job.limits.for_sandbox(), run.warn
+                    self._plan.spec.tools, desk, run.job.limits.for_sandbox(), run.warn, self._model
                 ),
                 judge=gate.judge,
                 max_turns=turns,
@@ -125,12 +126,10 @@ class Context:
         return self._inherited | self._transcript.checks
 
     def _lay_out(self, desk: Desk, *, seed: bool) -> None:
-        desk.lay_out(self._rollouts if "deliverables" in self._plan.spec.sees else ())
-        desk.mount(self._skills.values())
+        run = self._run
+        desk.lay_out(run.job.skills, self._scope.folders(run.folder.path, run.delivered))
         if seed:
-            seed_out(self._run, desk.root / OUT)
-        elif self._sees_delivery and self._run.delivered:
-            link_tree(self._run.delivered, desk.root / OUT)
+            seed_out(run, desk.root / OUT)
 
     @property
     def _sees_delivery(self) -> bool:
@@ -143,13 +142,16 @@ class Context:
         others = [file for file in self._files if file.path != job.task.spec_path]
         views: list[dict[str, str]] = []
         if not spec.tools:
-            rank = {name: position for position, name in enumerate(self._rollouts)}
+            rank = {name: position for position, name in enumerate(self._scope.rollouts)}
             paths = [file.path for file in sorted(others, key=lambda file: rank.get(file.rollout or "", -1))]
             delivered = sorted((desk.root / OUT).rglob("*")) if self._sees_delivery else []
             paths += [path.relative_to(desk.root).as_posix() for path in delivered if path.is_file()]
             views, warnings = await prompts.inline_views(desk, paths, room - len(text))
             for warning in warnings:
                 self._run.warn(warning)
+        shows_diffs = (
+            self._sees_delivery and "deliverables" in spec.sees and self._run.base in self._scope.rollouts
+        )
         system = prompts.host_prompt(
             "system", tools=spec.tools, evidence=job.plan.protocol.adjudication.evidence
         )
@@ -157,6 +159,10 @@ class Context:
             "briefing",
             sees=spec.sees,
             sees_delivery=self._sees_delivery,
+            diffs=prompts.describe_diffs(
+                await asyncio.to_thread(base_diffs, self._run) if shows_diffs else {}
+            ),
+            test_command=job.test_command and prompts.fenced(job.test_command),
             tools=spec.tools,
             spec=text and prompts.fenced(text),
             spec_path=job.task.spec_path,
@@ -166,7 +172,7 @@ class Context:
             inputs=prompts.listing(
                 (f for f in others if f.part == "workspace"), "workspace/", prompts.LISTED_INPUTS
             ),
-            rollouts=prompts.describe_rollouts(self._files, self._rollouts),
+            rollouts=prompts.describe_rollouts(self._files, self._scope.rollouts),
             has_views=bool(desk.views),
             views=views,
         )

@@ -9,8 +9,14 @@ from veriharness.engine.errors import StageError
 from veriharness.engine.state import Run
 from veriharness.engine.untrusted import UnsafePathError, copy_tree
 from veriharness.runs.files import empty_folder, remove_folder
+from veriharness.runs.folder import REJECTED
+from veriharness.task.model import deliverables_folder
 from veriharness.task.snapshot import copy_file
+from veriharness.views.diff import diff
 from veriharness.views.store import file_digest
+
+MAX_DIFFS = 200
+MAX_DIFF_CHARS = 20_000
 
 
 def needs_delivery(run: Run) -> bool:
@@ -66,6 +72,31 @@ def base_digests(run: Run) -> dict[str, str]:
 
 def changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     return sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
+
+
+def base_diffs(run: Run) -> dict[str, str]:
+    """How each delivered file differs from the base's, cut to a readable length."""
+    if run.base is None or run.delivered is None:
+        return {}
+    base = run.snapshot.folder / deliverables_folder(run.base)
+    diffs = {}
+    for name in changed_files(base_digests(run), digests(run.delivered))[:MAX_DIFFS]:
+        before, after = base / name, run.delivered / name
+        if before.is_file() and after.is_file():
+            text = diff(run.snapshot.store, before, after)
+        else:
+            text = "[This file was added.]\n" if after.is_file() else "[This file was removed.]\n"
+        is_long = len(text) > MAX_DIFF_CHARS
+        diffs[name] = text[:MAX_DIFF_CHARS] + "\n[Cut here: `veriharness diff` shows it all.]\n" * is_long
+    return diffs
+
+
+def set_revision_aside(run: Run) -> None:
+    """Deliver the base instead. The revision was paid for, so the user still gets to see it."""
+    assert run.delivered is not None
+    remove_folder(run.folder.path / REJECTED)
+    run.delivered.rename(run.folder.path / REJECTED)
+    run.delivered = collect_base(run)
 
 
 def publish(delivered: Path, target: Path, base: Mapping[str, str]) -> Path | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from veriharness.engine.transcript import Check
+from veriharness.interfaces.check import Check
 from veriharness.protocol.records import Record, RecordShape, Schema, place
 from veriharness.text import one_line, shorten
 
@@ -73,18 +73,18 @@ def withdraw(record: Record, faults: list[Fault]) -> tuple[Record, list[str]]:
     return record, warnings[::-1]
 
 
-def cited_checks(value: Any) -> Iterator[str]:
-    """The ids in every `evidence` list."""
-    if isinstance(value, dict):
-        if isinstance(value.get("evidence"), list):
-            yield from (
-                c["check"]
-                for c in value["evidence"]
-                if isinstance(c, dict) and isinstance(c.get("check"), str)
-            )
-        value = list(value.values())
-    for inner in value if isinstance(value, list) else ():
-        yield from cited_checks(inner)
+def citations(value: Any, key: Key = ()) -> Iterator[tuple[str, Record]]:
+    """Every citation, with the place of the statement that makes it."""
+    if isinstance(value, dict) and isinstance(value.get("evidence"), list):
+        given = (c for c in value["evidence"] if isinstance(c, dict) and isinstance(c.get("check"), str))
+        yield from ((place(key), citation) for citation in given)
+    inside = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    for name, inner in inside:
+        yield from citations(inner, (*key, name))
+
+
+def cited_checks(records: Mapping[str, Any], checks: Mapping[str, Check]) -> dict[str, Check]:
+    return {c["check"]: checks[c["check"]] for _, c in citations(dict(records)) if c["check"] in checks}
 
 
 def _statements(
@@ -124,11 +124,11 @@ def _flaw(citation: Any, checks: Mapping[str, Check]) -> str | None:
             f"there is no check '{shorten(citation['check'], 60)}' of yours or in the records above. {known}"
         )
     quote = _squeezed(str(citation.get("quote") or ""))
-    if check.is_image or _quotes(quote, check):
+    if check.is_image or quotes(quote, check):
         return None
     if not quote:
         return f"the quote is empty. Copy the deciding words from the output of {check.id}."
-    if other := next((other for other in checks.values() if _quotes(quote, other)), None):
+    if other := next((other for other in checks.values() if quotes(quote, other)), None):
         return f"the quote is not in the output of {check.id}, but it is in that of {other.id}."
     return (
         f"the quote is not in the output of {check.id}. Copy one unbroken passage exactly, with no ellipsis; "
@@ -136,7 +136,8 @@ def _flaw(citation: Any, checks: Mapping[str, Check]) -> str | None:
     )
 
 
-def _quotes(quote: str, check: Check) -> bool:
+def quotes(quote: str, check: Check) -> bool:
+    quote = _squeezed(quote)
     # A passage that runs over several lines of a view is quoted without the locators between them.
     return bool(quote) and (
         quote in _squeezed(check.output) or quote in _squeezed(_LOCATOR_COLUMN.sub("", check.output))

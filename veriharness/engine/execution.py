@@ -13,21 +13,24 @@ from veriharness.engine.state import Run
 from veriharness.errors import InputError, VeriHarnessError
 from veriharness.interfaces.model import ModelError
 from veriharness.runs.files import remove_folder, write_atomically
-from veriharness.runs.folder import PROTOCOL, RESULT, RunFolder
+from veriharness.runs.folder import PROTOCOL, REJECTED, RESULT, RunFolder
 from veriharness.runs.journal import Journal
+from veriharness.runs.origin import ORIGIN
 from veriharness.runs.result import Result, is_final
 from veriharness.task.snapshot import Snapshot
 from veriharness.views.store import ViewStore
 
 
 async def execute(job: Job, folder: RunFolder) -> Result:
-    await try_image(job.sandboxes, job.image)
+    await try_image(job.sandboxes, job.origin.image)
     with folder.claim(job.identity()):
         earlier = folder.result()
         if earlier and is_final(earlier):
             return earlier
         remove_folder(folder.work)
         write_atomically(folder.path / PROTOCOL, job.plan.as_yaml())
+        write_atomically(folder.path / ORIGIN, job.origin.model_dump_json(indent=2) + "\n")
+        remove_folder(folder.path / REJECTED)
         store = ViewStore(job.registry.readers.values(), folder.work / "views", job.limits.read_seconds)
         with ExitStack() as stack:
             stack.callback(remove_folder, folder.work)
@@ -72,6 +75,7 @@ async def _work(run: Run, scheduler: Scheduler) -> None:
     if run.base and not run.delivered:
         run.delivered = await asyncio.to_thread(delivery.collect_base, run)
     if run.delivered:
+        run.diffs = await asyncio.to_thread(delivery.base_diffs, run)
         kept = delivery.publish(run.delivered, run.folder.deliverables, delivery.base_digests(run))
         run.delivered = run.folder.deliverables
         if kept:
@@ -94,6 +98,7 @@ def _conclude(run: Run, scheduler: Scheduler, result: Result, ending: BaseExcept
     if isinstance(ending, asyncio.CancelledError):
         raise ending
     cause = scheduler.ending[1] if scheduler.ending else None
-    if isinstance(cause, ModelError) and cause.kind == "setup" and not run.budget.by_stage:
+    is_setup = isinstance(cause, InputError) or (isinstance(cause, ModelError) and cause.kind == "setup")
+    if is_setup and not run.budget.by_stage:
         raise InputError(str(cause)) from cause
     return result

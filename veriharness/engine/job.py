@@ -1,6 +1,6 @@
 """All that a run starts from, validated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from veriharness.engine.limits import Limits
@@ -11,6 +11,7 @@ from veriharness.protocol.plan import Plan
 from veriharness.protocol.skills import Skill
 from veriharness.registry import Registry
 from veriharness.runs.folder import Identity
+from veriharness.runs.origin import Origin
 from veriharness.task.model import Task, digest_of
 
 
@@ -25,7 +26,9 @@ class Job:
     """For each context."""
     sandboxes: Mapping[str, Sandbox]
     """For each context that has bash."""
-    image: str | None
+    default_sandbox: Callable[[], Sandbox]
+    origin: Origin
+    test_command: str | None
     seed: int
     limits: Limits
     max_cost: float | None
@@ -44,4 +47,5 @@ class Job:
             skills=digest_of(file for skill in self.skills.values() for file in skill.files),
             model={context: model.name for context, model in self.models.items()},
             seed=self.seed,
+            test_command=self.test_command,
         )

@@ -116,7 +116,7 @@ class ToolLoop:
         text = f"[check {check}]\n{self.tools.capped(output, check)}"
         self.transcript.answer(
             Message(role="tool", call_id=call.id, text=text, images=output.images),
-            check=(check, output.command),
+            check={"id": check, "command": output.command, "tool": call.name, "arguments": arguments},
         )
         return None
 

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from veriharness.engine.bindings import sandbox_warnings
 from veriharness.engine.decision import listed
 from veriharness.engine.delivery import base_digests, changed_files, digests
 from veriharness.engine.evidence import cited_checks
+from veriharness.engine.findings import rank, runner_up, unexamined
 from veriharness.engine.scheduler import Scheduler, explain, is_resumable_stop
 from veriharness.engine.state import Run
 from veriharness.protocol.models import Outcome
@@ -18,6 +20,7 @@ from veriharness.text import counted
 def closing_warnings(run: Run, scheduler: Scheduler) -> Iterator[str]:
     """Whatever makes the delivery less than it seems."""
     plan = run.job.plan
+    yield from sandbox_warnings(run.sandboxes)
     yield from run.snapshot.warnings()
     if run.delivered is None:
         if plan.decision or plan.delivery:
@@ -39,7 +42,7 @@ def build_result(run: Run, scheduler: Scheduler, ending: BaseException | None) -
     changed = changed_files(base_digests(run), delivered) if delivered is not None else []
     outcome: Outcome = "rebuilt" if run.base is None else "revised" if changed else "selected"
     records = {name: run.records[name] for name in job.plan.stages if name in run.records}
-    checks = run.checks
+    ranking = rank(records, list(job.task.rollouts), run.base)
     return Result(
         status=status,
         outcome=None if delivered is None else outcome,
@@ -48,7 +51,7 @@ def build_result(run: Run, scheduler: Scheduler, ending: BaseException | None) -
         protocol=job.plan.protocol.name,
         model=_names(model.name for model in job.models.values()),
         replayed=job.replayed,
-        sandbox=_names(sandbox.name for sandbox in job.sandboxes.values()),
+        sandbox=_names(sandbox.name for sandbox in run.sandboxes.values()),
         seed=job.seed,
         folder=run.folder.path,
         rollouts=dict(job.task.rollouts),
@@ -56,14 +59,16 @@ def build_result(run: Run, scheduler: Scheduler, ending: BaseException | None) -
         delivery=scheduler.revised_by,
         files=list(delivered or ()),
         changed_files=changed,
+        diffs=run.diffs if changed else {},
+        ranking=ranking,
+        runner_up=runner_up(ranking, run.base),
+        unexamined=unexamined(records),
         unresolved=listed(run.decision, "unresolved"),
         warnings=list(dict.fromkeys([*run.warnings, *job.registry.warnings])),
         usage=total_usage(usage for usages in run.budget.by_stage.values() for usage in usages),
         stages={name: _stage_result(run, scheduler, stage) for name, stage in job.plan.stages.items()},
         records=records,
-        checks={
-            name: checks[name].command for name in cited_checks(list(records.values())) if name in checks
-        },
+        checks={name: check.command for name, check in cited_checks(records, run.checks).items()},
     )
 
 
@@ -82,7 +87,7 @@ def _status(
 
 def _stage_result(run: Run, scheduler: Scheduler, stage: StagePlan) -> StageResult:
     model = run.job.models.get(stage.context) if stage.role.uses_model else None
-    sandbox = run.job.sandboxes.get(stage.context) if model else None
+    sandbox = run.sandboxes.get(stage.context)
     usages = run.budget.by_stage.get(stage.name, [])
     return StageResult(
         status=scheduler.status[stage.name],
@@ -90,7 +95,7 @@ def _stage_result(run: Run, scheduler: Scheduler, stage: StagePlan) -> StageResu
         prices=model.prices if model else None,
         sandbox=sandbox.name if sandbox else None,
         turns=len(usages),
-        checks=sum(check.stage == stage.name for check in run.checks.values()),
+        checks=run.count_checks(stage.name),
         usage=total_usage(usages),
     )
 

@@ -9,7 +9,9 @@ from functools import cache
 from typing import Any
 
 from veriharness.engine.desk import Desk
-from veriharness.engine.transcript import CHARS_PER_TOKEN, Check
+from veriharness.engine.paging import PAGE_CHARS
+from veriharness.engine.transcript import CHARS_PER_TOKEN
+from veriharness.interfaces.check import Check
 from veriharness.interfaces.model import Model
 from veriharness.protocol.skills import Skill
 from veriharness.protocol.templates import render
@@ -134,3 +136,8 @@ def describe_records(records: Mapping[str, Any]) -> list[dict[str, str]]:
 def describe_checks(checks: Iterable[Check]) -> str:
     lines = [f"{check.id}: {shorten(check.command.strip(), 1_500)}" for check in checks]
     return fenced("\n".join(lines)) if lines else ""
+
+
+def describe_diffs(diffs: Mapping[str, str]) -> str:
+    text = "\n".join(f"{one_line(name)}\n{diff}" for name, diff in diffs.items())
+    return fenced(cut(text, PAGE_CHARS)) if text else ""

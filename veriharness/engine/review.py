@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from veriharness.engine.delivery import base_digests, changed_files, digests
-from veriharness.engine.desk import OUT, Desk, link_tree
+from veriharness.engine.desk import OUT, Desk, Scope
 from veriharness.engine.state import Run
 from veriharness.interfaces.reader import Problem
 from veriharness.interfaces.rule import Review
@@ -49,20 +49,16 @@ class _Review(Review):
         run = self._run
         # A rule may run several commands at once, and each gets a sandbox of its own.
         root = run.folder.work / f"review-{id(asyncio.current_task())}"
-        inputs = [file for file in run.job.task.files.values() if file.rollout is None]
-        desk = Desk(root, run.snapshot, inputs, partial(run.open_shell, self._context), delivers=False)
+        desk = Desk(
+            root, run.snapshot, Scope(sees=("spec", "workspace")), partial(run.open_shell, self._context)
+        )
+        folders = {name: folder for name, folder in (("base", self.base), (OUT, self.delivered)) if folder}
         try:
-            await asyncio.to_thread(self._lay_out, desk)
+            await asyncio.to_thread(desk.lay_out, {}, folders)
             return await desk.run(command)
         finally:
             await desk.close()
             await asyncio.to_thread(remove_folder, root)
-
-    def _lay_out(self, desk: Desk) -> None:
-        desk.lay_out()
-        for name, folder in (("base", self.base), (OUT, self.delivered)):
-            if folder:
-                link_tree(folder, desk.root / name)
 
 
 async def apply_rules(

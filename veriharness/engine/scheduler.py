@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from veriharness.engine import delivery
 from veriharness.engine.context import Context
-from veriharness.engine.decision import checked_decision
+from veriharness.engine.decision import checked_decision, listed
 from veriharness.engine.errors import StageError, StopError
+from veriharness.engine.evidence import find_faults
 from veriharness.engine.review import apply_rules
 from veriharness.engine.stage import RunningStage, holds, items
 from veriharness.engine.state import Run
@@ -17,6 +18,7 @@ from veriharness.errors import VeriHarnessError
 from veriharness.protocol.plan import StagePlan
 from veriharness.protocol.records import Record, RecordError
 from veriharness.protocol.templates import condition_template, mentions
+from veriharness.runs.folder import REJECTED
 from veriharness.runs.journal import DISK_FULL
 
 Status = Literal["done", "skipped", "failed", "unfinished"]
@@ -30,6 +32,15 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in DISK_FULL:
         return "The disk is full. Make room, then resume."
     return str(error) if isinstance(error, VeriHarnessError) else f"{type(error).__name__}: {error}"
+
+
+def _accepts(record: Record | None) -> bool:
+    """A stage that `when` skipped refuses nothing."""
+    return record is None or record.get("accept") is True
+
+
+def _objection(objection: Any) -> str:
+    return str(objection.get("fault", objection) if isinstance(objection, dict) else objection)
 
 
 class Scheduler:
@@ -57,7 +68,10 @@ class Scheduler:
             return
         try:
             run.journal.write("stage_started", stage=stage.name)
-            record = await (self._deliver(stage) if stage.role.delivers else self._record(stage))
+            if stage.name == run.job.plan.protocol.adjudication.acceptance:
+                record = await self._accept(stage)
+            else:
+                record = await (self._deliver(stage) if stage.role.delivers else self._record(stage))
             run.records[stage.name] = record
             run.folder.write_record(stage.name, record)
             if self.status[stage.name] == "unfinished":
@@ -106,6 +120,37 @@ class Scheduler:
             run.delivered = await asyncio.to_thread(delivery.collect_base, run)
         return record
 
+    async def _accept(self, stage: StagePlan) -> Record | None:
+        """A revision stands only if this stage, when it runs, accepts it."""
+        run = self._run
+        record: Record | None = None
+        if run.delivered is None or await asyncio.to_thread(
+            delivery.digests, run.delivered
+        ) == delivery.base_digests(run):
+            return None
+        try:
+            record = await self._record(stage)
+            objections = [_objection(objection) for objection in listed(record, "objections")]
+            if _accepts(record):
+                for objection in objections:
+                    run.warn(f"{stage.name} accepted the delivery, but objects: {objection}")
+                return record
+            reason = f"refused it: {' '.join(objections) or 'its record says why.'}"
+        except Exception as error:
+            if run.base is None or is_resumable_stop(cause := self._note_failure(stage, error)):
+                raise
+            reason = f"failed: {explain(cause)}"
+        await asyncio.to_thread(delivery.set_revision_aside, run)
+        self.revised_by = None
+        if run.base is None:
+            raise StageError(
+                f"it {reason} There is no base to deliver instead. The files are in {REJECTED}/."
+            )
+        run.warn(
+            f"{run.base} is delivered unchanged, and the revision is in {REJECTED}/, as {stage.name} {reason}"
+        )
+        return record
+
     async def _record(self, stage: StagePlan) -> Any:
         run = self._run
         rollouts = list(run.job.task.rollouts)
@@ -152,7 +197,10 @@ class Scheduler:
     async def _play(self, stage: StagePlan, running: RunningStage) -> Record:
         """The role's record. One that a model did not submit as it stands has yet to be checked."""
         run = self._run
-        returned = await stage.role.run(running)
+        try:
+            returned = await stage.role.run(running)
+        finally:
+            await running.close()
         verdict = running.verdict
         if stage.role.delivers and verdict is None:
             raise StageError(f"the role '{stage.role.name}' delivers, but never called `ask`.")
@@ -170,6 +218,9 @@ class Scheduler:
         run = self._run
         try:
             record = stage.shape.parse(returned)
+            required = run.job.plan.protocol.adjudication.evidence == "required"
+            if faults := find_faults(record, stage.shape, run.checks, required=required):
+                raise RecordError(" ".join(faults[0].reasons))
             if stage.name != run.job.plan.decision:
                 return record
             record = checked_decision(record, run.job)

@@ -9,15 +9,21 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from veriharness.engine.bench import Bench
 from veriharness.engine.context import Context
+from veriharness.engine.desk import Scope
 from veriharness.engine.errors import StageError
 from veriharness.engine.state import Run
 from veriharness.engine.transcript import Verdict
+from veriharness.interfaces.check import Check
+from veriharness.interfaces.reader import Problem
 from veriharness.interfaces.role import Stage
+from veriharness.protocol.models import ContextSpec
 from veriharness.protocol.plan import StagePlan
 from veriharness.protocol.records import RecordShape
 from veriharness.protocol.templates import condition_template, render
 from veriharness.protocol.validation import POOL_ITEMS, list_path
+from veriharness.runs.files import write_atomically
 
 MAX_ITEMS = 10_000
 
@@ -82,6 +88,13 @@ class RunningStage(Stage):
         self.name = plan.name
         self.options = plan.options
         self.rollouts = tuple(rollouts)
+        sees = run.job.plan.protocol.contexts.get(plan.context, ContextSpec()).sees
+        self._scope = Scope(
+            sees=sees, rollouts=self.rollouts, reads=plan.spec.reads, out="read" if "out" in sees else None
+        )
+        self.spec = run.job.spec if "spec" in sees else ""
+        self.files = [file.path for file in self._scope.files(run.job.task)]
+        self.test_command = run.job.test_command
         self.item = deepcopy(item)
         self.records = {name: deepcopy(run.records[name]) for name in plan.spec.reads}
         self.random = Random(f"{run.job.seed}/{label}")
@@ -92,7 +105,11 @@ class RunningStage(Stage):
         self._label = label
         self._context = context
         self._asked = False
-        self._forks: set[str] = set()
+        self._forks: dict[str, RunningStage] = {}
+        has_namesake = plan.role.uses_model or label in run.job.plan.contexts
+        self._bench = Bench(
+            run, plan.name, plan.context, f"{label}.own.0" if has_namesake else label, self._scope
+        )
 
     @classmethod
     def fresh(
@@ -124,10 +141,28 @@ class RunningStage(Stage):
             )
         if self._plan.role.delivers:
             raise StageError("a stage that delivers cannot fork.")
-        self._forks.add(label)
-        return self.fresh(
-            self._run, self._plan, f"{self._label}.{label}", rollouts, self.item, RecordShape(record)
-        )
+        name = f"{self._label}.{label}"
+        self._forks[label] = self.fresh(self._run, self._plan, name, rollouts, self.item, RecordShape(record))
+        return self._forks[label]
+
+    async def run(self, command: str) -> Check:
+        return await self._bench.run(command)
+
+    async def inspect(self, path: str) -> tuple[Check, Sequence[Problem]]:
+        return await self._bench.inspect(path)
+
+    def attach(self, name: str, text: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]{0,80}", name):
+            raise StageError(f"the attachment's name {name!r} must be a plain file name.")
+        item = self._label.removeprefix(self.name).removeprefix(".")
+        path = "/".join(filter(None, ("records", self.name, item, name)))
+        write_atomically(self._run.folder.path / path, text)
+        return path
+
+    async def close(self) -> None:
+        for fork in self._forks.values():
+            await fork.close()
+        await self._bench.close()
 
     def warn(self, message: str) -> None:
         self._run.warn(f"{self._label}: {message}")

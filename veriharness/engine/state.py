@@ -9,9 +9,9 @@ from typing import Any
 
 from veriharness.engine.budget import Budget
 from veriharness.engine.caller import Caller
-from veriharness.engine.errors import StageError
 from veriharness.engine.job import Job
-from veriharness.engine.transcript import Check, Transcript
+from veriharness.engine.transcript import Transcript
+from veriharness.interfaces.check import Check
 from veriharness.interfaces.event import Event
 from veriharness.interfaces.model import Usage
 from veriharness.interfaces.sandbox import SandboxSpec, Shell
@@ -33,6 +33,9 @@ class Run:
         """The stages whose last submission never passed the rules."""
         self.delivered: Path | None = None
         """The files to deliver, once they are known."""
+        self.diffs: dict[str, str] = {}
+        self.sandboxes = dict(job.sandboxes)
+        """For each context. One with no model gets its own on first use, since it may never need one."""
         self.warnings: dict[str, None] = {}
         self._slots = asyncio.Semaphore(job.limits.concurrency)
         self._conversing: set[asyncio.Task[Any]] = set()
@@ -58,6 +61,9 @@ class Run:
     def checks(self) -> dict[str, Check]:
         return {name: check for t in self._transcripts.values() for name, check in t.checks.items()}
 
+    def count_checks(self, stage: str) -> int:
+        return sum(transcript.checks_by_stage[stage] for transcript in self._transcripts.values())
+
     def transcript(self, context: str) -> Transcript:
         if context not in self._transcripts:
             self._transcripts[context] = Transcript(context, self.journal, ())
@@ -75,10 +81,10 @@ class Run:
 
     def open_shell(self, context: str, root: Path, writable: Sequence[str]) -> Shell:
         job = self.job
-        sandbox = job.sandboxes.get(context) or next(iter(job.sandboxes.values()), None)
+        sandbox = self.sandboxes.get(context)
         if sandbox is None:
-            raise StageError("a rule has a command to run, but no context of this protocol has `bash`.")
-        image = job.image if sandbox.takes_image else None
+            sandbox = self.sandboxes[context] = job.default_sandbox()
+        image = job.origin.image if sandbox.takes_image else None
         limits = job.limits.for_sandbox()
         return sandbox.open(
             SandboxSpec(

@@ -11,8 +11,9 @@ from veriharness.engine.delivery import collect_out
 from veriharness.engine.evidence import find_faults, withdraw
 from veriharness.engine.review import apply_rules
 from veriharness.engine.state import Run
-from veriharness.engine.transcript import Check, Exchange, Verdict
+from veriharness.engine.transcript import Exchange, Verdict
 from veriharness.engine.untrusted import UnsafePathError
+from veriharness.interfaces.check import Check
 from veriharness.protocol.plan import StagePlan
 from veriharness.protocol.records import Record, RecordError, RecordShape
 

@@ -6,7 +6,7 @@ import mimetypes
 import os
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,10 +17,10 @@ from veriharness.engine.paging import NoSuchPlaceError, head_and_tail, page, pag
 from veriharness.engine.untrusted import UnsafePathError, plain_path
 from veriharness.errors import VeriHarnessError
 from veriharness.interfaces.model import Model, Tool
-from veriharness.interfaces.reader import Image, UnreadableError
+from veriharness.interfaces.reader import Image, Problem, UnreadableError
 from veriharness.interfaces.sandbox import CommandResult, SandboxLimits
 from veriharness.protocol.records import RecordShape
-from veriharness.task.snapshot import view_warnings
+from veriharness.task.snapshot import Snapshot, view_warnings
 from veriharness.text import counted, one_line, shorten
 
 _PARAMETERS: dict[str, dict[str, Any]] = {
@@ -90,19 +90,34 @@ def tool_definitions(names: Sequence[str], shapes: Mapping[str, RecordShape], mo
     return tools
 
 
+def inspect_file(snapshot: Snapshot, path: str) -> tuple[Output, list[Problem]]:
+    """The check that a role makes of a file through its reader."""
+    file = snapshot.folder / path
+    try:
+        error = snapshot.store.convert(file).error
+        found = [Problem(kind="unreadable", message=error)] if error else snapshot.store.problems(file)
+    except UnreadableError as failure:
+        found = [Problem(kind="unchecked", message=str(failure))]
+    problems = [replace(problem, message=one_line(problem.message)) for problem in found]
+    lines = [": ".join(filter(None, (one_line(problem.locator), problem.message))) for problem in problems]
+    return Output(
+        f"inspect {path}", "\n".join(lines) or "[It opens, and its reader finds no problem.]"
+    ), problems
+
+
 class CheckTools:
     def __init__(
         self,
         names: Sequence[str],
         desk: Desk,
-        model: Model,
         limits: SandboxLimits,
         warn: Callable[[str], None],
+        model: Model | None = None,
     ) -> None:
         self.names = names
         self._desk = desk
-        self._sees_images = model.sees_images
-        self._size = page_chars(model.window)
+        self._sees_images = model is None or model.sees_images
+        self._size = page_chars(model.window if model else None)
         self._limits = limits
         self._warn = warn
 
@@ -117,10 +132,13 @@ class CheckTools:
     def capped(self, output: Output, check: str) -> str:
         if output.is_paged or len(output.text) <= self._size:
             return output.text
-        whole = f"{CHECKS}/{check}.txt"
+        return head_and_tail(output.text, self._size, self.keep_whole(output, check))
+
+    def keep_whole(self, output: Output, check: str) -> str:
+        whole = f"{CHECKS}/{Path(check).name}.txt"
         (self._desk.root / CHECKS).mkdir(exist_ok=True)
         (self._desk.root / whole).write_text(output.text, encoding="utf-8", errors="replace")
-        return head_and_tail(output.text, self._size, whole)
+        return whole
 
     async def _bash(self, command: str) -> Output:
         unmade = await self._desk.link_views(wait="views" in command)

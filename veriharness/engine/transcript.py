@@ -1,10 +1,12 @@
 """One context's history. It changes only by journal events, so a resumed run rebuilds it exactly."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from veriharness.engine.desk import Scope
+from veriharness.interfaces.check import Check
 from veriharness.interfaces.event import Event
 from veriharness.interfaces.model import Message, Reply, Request, Tool, ToolCall, Usage
 from veriharness.protocol.records import Record
@@ -14,17 +16,6 @@ from veriharness.runs.result import prompt_tokens
 CHARS_PER_TOKEN = 3
 """A low figure on purpose: cells and code take more tokens than prose."""
 _TOKENS_PER_IMAGE = 1_600
-
-
-@dataclass(frozen=True, kw_only=True)
-class Check:
-    """One tool call and its output."""
-
-    id: str
-    stage: str
-    command: str
-    output: str
-    is_image: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +52,9 @@ class Transcript:
         self.messages: list[Message] = []
         self.exchanges: list[Exchange] = []
         self.checks: dict[str, Check] = {}
+        self.own_checks: dict[str, Mapping[str, Any]] = {}
+        """What the journal holds of the checks that a role made itself."""
+        self.checks_by_stage: Counter[str | None] = Counter()
         self.restarts = 0
         self.tokens = 0
         """An estimate of the next request's size."""
@@ -75,6 +69,12 @@ class Transcript:
 
     def open(self, stage: str, system: str, tools: Iterable[Tool], briefing: str) -> None:
         self._write("context_opened", stage, system=system, tools=[asdict(t) for t in tools], text=briefing)
+
+    def set_scope(self, stage: str, scope: Scope) -> None:
+        self._write("scope", stage, **asdict(scope))
+
+    def add_own_check(self, stage: str, **check: Any) -> None:
+        self._write("check", stage, **check)
 
     def begin(self, stage: str, prompt: str) -> None:
         self._write("prompt", stage, text=prompt)
@@ -91,12 +91,12 @@ class Transcript:
         )
 
     def answer(
-        self, message: Message, *, check: tuple[str, str] | None = None, verdict: Verdict | None = None
+        self, message: Message, *, check: Mapping[str, Any] | None = None, verdict: Verdict | None = None
     ) -> None:
-        """Answer the first open call. `check` is an id and a command."""
+        """Answer the first open call. `check` has its `id`, `command`, `tool` and `arguments`."""
         data: dict[str, Any] = {"message": message_data(message)}
         if check:
-            data["check"] = {"id": check[0], "command": check[1]}
+            data["check"] = check
         if verdict:
             data["verdict"] = {key: value for key, value in vars(verdict).items() if key != "answer"}
         self._write("tool_result", None, **data)
@@ -120,6 +120,9 @@ class Transcript:
                 self.exchanges[-1].nudges.discard("window")
                 del self.messages[1:]
                 self.tokens = len(self.messages[0].text) // CHARS_PER_TOKEN
+            case "check":
+                self.own_checks[data["id"]] = data
+                self._add_check(event.stage, data, data["output"], is_image=False)
             case "reply":
                 self._apply_reply(message_from(data["message"]), Usage(**data["usage"]), data["stop"])
             case "tool_result":
@@ -140,14 +143,19 @@ class Transcript:
         exchange = self.exchanges[-1]
         exchange.unanswered.pop(0)
         if check:
-            output = message.text.partition("\n")[2]
-            self.checks[check["id"]] = Check(
-                **check, stage=exchange.stage, output=output, is_image=bool(message.images)
+            self._add_check(
+                exchange.stage, check, message.text.partition("\n")[2], is_image=bool(message.images)
             )
         if verdict and verdict["rejected_for"]:
             exchange.rejections[verdict["rejected_for"]] += 1
         elif verdict:
             exchange.verdict = Verdict(answer=message.text, **verdict)
+
+    def _add_check(self, stage: str | None, check: Mapping[str, Any], output: str, *, is_image: bool) -> None:
+        self.checks[check["id"]] = Check(
+            id=check["id"], command=check["command"], output=output, is_image=is_image
+        )
+        self.checks_by_stage[stage] += 1
 
     def _append(self, message: Message) -> None:
         self.messages.append(message)

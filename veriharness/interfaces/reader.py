@@ -53,6 +53,8 @@ class Problem:
     kind: str = ""
     file: str = ""
     locator: str = ""
+    certain: bool = True
+    """False for what only looks wrong, such as a constant in a run of formulas."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

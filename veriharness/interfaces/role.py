@@ -8,7 +8,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from veriharness.interfaces.check import Check
 from veriharness.interfaces.options import NoOptions
+from veriharness.interfaces.reader import Problem
 
 
 class Stage(ABC):
@@ -19,6 +21,12 @@ class Stage(ABC):
     """The role's `Options`, as the stage's `with` set them."""
     rollouts: Sequence[str]
     """The rollouts that this context sees, in the order shown."""
+    spec: str
+    """The task's text; empty if the context does not see it."""
+    files: Sequence[str]
+    """The task's files that it sees, such as `rollouts/r1/deliverables/memo.docx`."""
+    test_command: str | None
+    """The user's command for testing the repository in `workspace/`."""
     item: Any
     """The `for_each` item, else None."""
     records: Mapping[str, Any]
@@ -33,6 +41,22 @@ class Stage(ABC):
     @abstractmethod
     def fork(self, label: str, *, rollouts: Sequence[str], record: type[BaseModel]) -> "Stage":
         """A fresh context that sees only `rollouts` and submits a `record`. Labels are unique in a stage."""
+
+    @abstractmethod
+    async def run(self, command: str) -> Check:
+        """Run a bash command in a sandbox of the role's own, with the files that the context sees."""
+
+    @abstractmethod
+    async def inspect(self, path: str) -> tuple[Check, Sequence[Problem]]:
+        """What its reader finds wrong with one of `files`. Each message is a quote from the check.
+
+        A file that does not open has one problem, of the kind `unreadable`; one that could not be examined
+        has one of the kind `unchecked`.
+        """
+
+    @abstractmethod
+    def attach(self, name: str, text: str) -> str:
+        """Keep a file beside the record. Returns its path, which is the same for the stages that read this one."""
 
     @abstractmethod
     def warn(self, message: str) -> None:

@@ -76,6 +76,8 @@ class Adjudication(_Spec):
 
     decision: str | None = None
     """The stage whose record has `base`. With none, the base is null."""
+    acceptance: str | None = None
+    """A stage after delivery whose record has `accept`. Unless that is true, the base is delivered instead."""
     outcomes: list[Outcome] = Field(default=["selected", "revised", "rebuilt"], min_length=1)
     """What the run may end in."""
     evidence: Literal["required", "optional"] = "required"

@@ -23,9 +23,15 @@ def validate_plan(plan: Plan, source: Source) -> None:
     _check_contexts(plan, source)
     _check_decision(plan, source)
     _check_delivery(plan, source)
+    _check_acceptance(plan, source)
 
 
 def _check_contexts(plan: Plan, source: Source) -> None:
+    for name, spec in plan.protocol.contexts.items():
+        if name not in plan.contexts and (spec.model or spec.sandbox):
+            raise source.error(
+                ("contexts", name), "no stage here uses a model, so it takes no alias. Remove it."
+            )
     for context in plan.contexts.values():
         for earlier, later in pairwise(context.stages):
             if earlier.spec.fans_out or later.spec.fans_out:
@@ -140,3 +146,18 @@ def _check_delivery(plan: Plan, source: Source) -> None:
                 ("adjudication", "outcomes"),
                 "with no `decision` there is no base. Name one, or allow `rebuilt`.",
             )
+
+
+def _check_acceptance(plan: Plan, source: Source) -> None:
+    key, name = ("adjudication", "acceptance"), plan.protocol.adjudication.acceptance
+    if name is None:
+        return
+    if name not in plan.stages:
+        raise source.error(key, f"no stage '{name}'. {suggest(name, plan.stages)}")
+    stage = plan.stages[name]
+    if plan.delivery not in stage.after or stage.spec.fans_out:
+        raise source.error(
+            key, f"'{name}' must run once, after a stage that delivers. Add that one to its `reads`."
+        )
+    if "accept" not in stage.shape.fields:
+        raise source.error(key, f"the record of '{name}' has no `accept`. Add it to that stage's `output`.")

@@ -70,6 +70,9 @@ class Progress:
             case "tool_result" | "nudge":
                 tally.checks += "check" in data
                 self._update(event, tally)
+            case "check":
+                tally.checks += 1
+                self._update(event, tally)
             case "retry":
                 self._say(
                     f"{event.context}: trying again in {data['wait']:g} s: {shorten(data['error'], 200)}"
@@ -91,7 +94,9 @@ class Progress:
             self._live.start()
             self._live.update(table, refresh=True)
         elif not self._quiet:
-            self._log.info(f"{event.stage} {tally.state}", **(tally.figures() if tally.turns else {}))
+            self._log.info(
+                f"{event.stage} {tally.state}", **(tally.figures() if tally.turns or tally.checks else {})
+            )
 
     def close(self) -> None:
         if self._live:

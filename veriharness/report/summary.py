@@ -10,11 +10,13 @@ from rich.console import Console
 from rich.text import Text
 
 from veriharness.engine.decision import listed
+from veriharness.engine.findings import findings_of, sides
 from veriharness.report.figures import cost_text, usage_text
 from veriharness.runs.result import Result, is_final
 from veriharness.text import counted, one_line, shorten
 
 MOST_ITEMS = 20
+FEW_CLAIMS = 5
 MOST_CHARS = 2_000
 _CONFIRMED = "holds"
 
@@ -50,6 +52,7 @@ def _lines(result: Result) -> Iterator[_Line]:
         "Changed": list(_changes(result, delivery)),
         "Planned, but not done": not_done,
         "Still open": [_open_claim(claim) for claim in result.unresolved],
+        "Surveyed, but not examined": [[_Line(claim, 2)] for claim in _few(result.unexamined)],
         "Warnings": [[_Line(warning, 2, "yellow")] for warning in result.warnings],
     }
     for title, items in sections.items():
@@ -58,6 +61,10 @@ def _lines(result: Result) -> Iterator[_Line]:
         if len(items) > MOST_ITEMS:
             yield _Line(f"and {len(items) - MOST_ITEMS} more, in result.json", 2)
     yield _Line("")
+
+
+def _few(claims: list[str]) -> list[str]:
+    return claims if len(claims) <= FEW_CLAIMS + 1 else [*claims[:FEW_CLAIMS], "and more, in result.json"]
 
 
 def _near(path: Path) -> str:
@@ -82,15 +89,16 @@ def _headline(result: Result) -> str:
 
 def _findings(result: Result) -> Iterator[list[_Line]]:
     """Faults first. What merely held comes last, and without its evidence."""
-    findings = [
-        finding
-        for record in result.records.values()
-        if isinstance(record, dict)
-        for finding in listed(record, "findings")
-        if isinstance(finding, dict) and "claim" in finding
-    ]
+    findings = [finding for _, finding in findings_of(result.records) if "claim" in finding]
     for finding in sorted(findings, key=lambda finding: finding.get("verdict") == _CONFIRMED):
-        lines = [_Line(f"[{finding.get('verdict', 'noted')}] {finding['claim']}", 2)]
+        against = sides(finding, result.rollouts)[1]
+        whom = "all" if len(against) == len(result.rollouts) > 1 else shorten(", ".join(against), 100)
+        lines = [
+            _Line(
+                f"[{finding.get('verdict', 'noted')}] {finding['claim']}" + f" (against {whom})" * bool(whom),
+                2,
+            )
+        ]
         if finding.get("verdict") != _CONFIRMED:
             lines += [_Line(finding["conclusion"], 4)] if finding.get("conclusion") else []
             lines += _evidence(finding, result)
@@ -134,6 +142,8 @@ def _footer(result: Result) -> Iterator[tuple[str, str]]:
             "Deliverable",
             _near(result.deliverables / result.files[0] if len(result.files) == 1 else result.deliverables),
         )
+    if result.runner_up and result.outcome:
+        yield "Runner-up", result.runner_up
     if result.records:
         yield "Evidence", _near(result.folder / "records")
     turns = sum(stage.turns for stage in result.stages.values())

@@ -19,6 +19,7 @@ from veriharness.text import read_text
 IDENTITY = "run.json"
 PROTOCOL = "protocol.yaml"
 RESULT = "result.json"
+REJECTED = "rejected"
 DEFAULT_PARENT = "veriharness-runs"
 _LOCK = ".lock"
 
@@ -33,6 +34,7 @@ class Identity(BaseModel):
     model: dict[str, str]
     """For each context."""
     seed: int
+    test_command: str | None = None
 
 
 def read_identity(folder: Path) -> Identity:

@@ -27,6 +27,16 @@ class StageResult(_Value):
     usage: Usage
 
 
+class Standing(_Value):
+    """One rollout, and the findings for and against it, by reference such as `resolve.findings[0]`."""
+
+    rollout: str
+    score: float
+    """(1 + for) / (2 + for + against). It orders one pool, and is not calibrated."""
+    supporting: list[str]
+    opposing: list[str]
+
+
 class Result(_Value):
     """The verdict on a pool."""
 
@@ -56,6 +66,14 @@ class Result(_Value):
     """What `deliverables/` holds."""
     changed_files: list[str]
     """The files added, removed or changed, against the base."""
+    diffs: dict[str, str]
+    """How each of those differs, as `veriharness diff` prints it."""
+    ranking: list[Standing]
+    """Best first, by the findings alone."""
+    runner_up: str | None
+    """The best but for the base; null if no finding tells the rollouts apart."""
+    unexamined: list[str]
+    """The surveyed claims that no finding covers."""
     unresolved: list[Any]
     """The claims that the evidence could not settle, as the decision lists them."""
     warnings: list[str]

@@ -3,7 +3,7 @@
 from veriharness import Role, hookimpl
 from veriharness_plugins.roles.scoring import Scorer, Tally
 from veriharness_plugins.roles.surveying import Surveyor
-from veriharness_plugins.roles.verification import Adjudicator, Challenger, Deliverer, Resolver
+from veriharness_plugins.roles.verification import Adjudicator, Challenger, Checker, Deliverer, Resolver
 
 
 class Agent(Role):
@@ -14,4 +14,14 @@ class Agent(Role):
 
 @hookimpl(trylast=True)
 def veriharness_roles() -> list[Role]:
-    return [Agent(), Resolver(), Challenger(), Adjudicator(), Deliverer(), Scorer(), Tally(), Surveyor()]
+    return [
+        Agent(),
+        Resolver(),
+        Challenger(),
+        Adjudicator(),
+        Deliverer(),
+        Checker(),
+        Scorer(),
+        Tally(),
+        Surveyor(),
+    ]

@@ -1,4 +1,4 @@
-"""What the four verifying roles submit. The descriptions are part of the prompt."""
+"""What the verifying roles submit. The descriptions are part of the prompt."""
 
 from typing import Literal
 
@@ -20,6 +20,8 @@ class Candidate(Strict):
     value: str
     """`absent` for rollouts that leave the claim out."""
     rollouts: list[str]
+    right: bool = False
+    """True for the candidate that the evidence supports."""
 
 
 class Dispute(Strict):
@@ -30,6 +32,8 @@ class Dispute(Strict):
     conclusion: str
     """What is right, and why."""
     evidence: list[Citation] = Field(default_factory=list)
+    covers: list[str] = Field(default_factory=list)
+    """If you were given a claim table: the ids that this finding examines."""
 
 
 class Resolution(Strict):
@@ -47,6 +51,8 @@ class Challenge(Strict):
     """On the rollouts' claim, not on the hypothesis: `refuted` means that they are all wrong."""
     conclusion: str
     evidence: list[Citation] = Field(default_factory=list)
+    covers: list[str] = Field(default_factory=list)
+    """If you were given a claim table: the ids that this finding examines."""
 
 
 class Challenges(Strict):
@@ -93,4 +99,16 @@ class Skipped(Strict):
 class Delivery(Strict):
     changes: list[Change]
     skipped: list[Skipped] = Field(default_factory=list)
+    notes: str = ""
+
+
+class Objection(Strict):
+    fault: str
+    """What is wrong with the revision, and where."""
+    evidence: list[Citation] = Field(default_factory=list)
+
+
+class Acceptance(Strict):
+    accept: bool
+    objections: list[Objection] = Field(default_factory=list)
     notes: str = ""
