@@ -47,11 +47,13 @@ def test_a_plugin_replaces_a_built_in_and_broken_ones_are_reported_and_skipped(t
     (tmp_path / "a.txt").write_text("quiet")
     done = cli("read", tmp_path / "a.txt", PYTHONPATH=site)
     assert (done.returncode, done.stdout) == (0, "all\tQUIET\n")
-    assert all(f"The plugin theirs:{name} " in done.stderr for name in BROKEN)
+    assert "The plugin theirs:fails_to_import was skipped" in done.stderr
     listed = json.loads(cli("plugins", "--json", PYTHONPATH=site).stdout)
     assert listed["plugins"]["theirs:shouting"] == {"readers": ["text"]}
     assert "text" not in listed["plugins"]["veriharness:general"]["readers"]
-    assert len(listed["warnings"]) == len(BROKEN)
+    assert sorted(warning.split()[2] for warning in listed["warnings"]) == sorted(
+        f"theirs:{name}" for name in BROKEN
+    )
 
 
 def test_a_plugin_gives_a_model_a_protocol_and_a_skill_and_observes(task, tmp_path):

@@ -4,9 +4,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -15,12 +16,14 @@ from veriharness.errors import InputError
 from veriharness.interfaces.event import Event
 from veriharness.interfaces.model import Model, ModelOptions
 from veriharness.interfaces.reader import Reader
-from veriharness.interfaces.role import Role
-from veriharness.interfaces.rule import Rule
-from veriharness.interfaces.sandbox import Sandbox
 from veriharness.shipped import data_path
 
-_INTERFACES = {"readers": Reader, "roles": Role, "rules": Rule, "sandboxes": Sandbox}
+if TYPE_CHECKING:
+    from veriharness.interfaces.role import Role
+    from veriharness.interfaces.rule import Rule
+    from veriharness.interfaces.sandbox import Sandbox
+
+_INTERFACES = {"readers": "Reader", "roles": "Role", "rules": "Rule", "sandboxes": "Sandbox"}
 _HOOK_PREFIX = f"{hookspecs.PROJECT}_"
 
 
@@ -37,7 +40,8 @@ class Offer:
 class Registry:
     """The installed plugins, and any that the caller hands over."""
 
-    def __init__(self, plugins: Iterable[object] = ()) -> None:
+    def __init__(self, plugins: Iterable[object] = (), *, only_readers: bool = False) -> None:
+        """Reading a file needs no role, rule or sandbox, and loading them takes longer than most reads."""
         self.warnings: list[str] = []
         self._manager = pluggy.PluginManager(hookspecs.PROJECT)
         self._manager.add_hookspecs(hookspecs)
@@ -53,7 +57,9 @@ class Registry:
                 self._register(plugin, name)
             except (pluggy.PluginValidationError, ValueError) as error:
                 raise InputError(f"The plugin {name} cannot be used: {error}") from error
-        self.offers = {kind: self._by_name(kind) for kind in _INTERFACES}
+        self.offers = {
+            kind: {} if only_readers and kind != "readers" else self._by_name(kind) for kind in _INTERFACES
+        }
         self.readers: dict[str, Reader] = self._values("readers")
         self.roles: dict[str, Role] = self._values("roles")
         self.rules: dict[str, Rule] = self._values("rules")
@@ -145,8 +151,8 @@ def _checked(hook: str, value: Any) -> Any:
         if not Path(value).is_dir():
             raise NotADirectoryError(value)
         return Path(value)
-    if not isinstance(value, _INTERFACES[hook]):
-        raise TypeError(f"{value!r} is not an instance of veriharness.{_INTERFACES[hook].__name__}")
+    if not isinstance(value, getattr(import_module(hookspecs.PROJECT), _INTERFACES[hook])):
+        raise TypeError(f"{value!r} is not an instance of veriharness.{_INTERFACES[hook]}")
     if not getattr(value, "name", None):
         raise TypeError(f"{type(value).__name__} has no name")
     if isinstance(value, Reader) and isinstance(getattr(value, "patterns", ""), str):

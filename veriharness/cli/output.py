@@ -39,8 +39,8 @@ def complain(text: str) -> None:
     print(visible(text), file=sys.stderr)
 
 
-def load_registry() -> Registry:
-    registry = Registry()
+def load_registry(*, only_readers: bool = False) -> Registry:
+    registry = Registry(only_readers=only_readers)
     for warning in registry.warnings:
         complain(f"Warning: {warning}")
     return registry

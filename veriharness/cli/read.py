@@ -23,7 +23,7 @@ def read(
         raise InputError("--locator chooses what --image pictures. Add --image FILE, or leave it out.")
     if image and image.exists():
         raise InputError(f"{image} exists. Give --image a new name.")
-    with store_for([file], load_registry()) as store:
+    with store_for([file], load_registry(only_readers=True)) as store:
         if image:
             try:
                 image.write_bytes(store.render(file, locator).data)

@@ -43,7 +43,7 @@ def store_for(paths: Iterable[Path], registry: Registry) -> Iterator[ViewStore]:
 
 
 def _registry(plugins: Iterable[object]) -> Registry:
-    registry = Registry(plugins)
+    registry = Registry(plugins, only_readers=True)
     for warning in registry.warnings:
         warnings.warn(warning, stacklevel=3)
     return registry

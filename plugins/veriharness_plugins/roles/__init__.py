@@ -1,19 +1,21 @@
 """The built-in roles."""
 
-from veriharness import Role, hookimpl
-from veriharness_plugins.roles.scoring import Scorer, Tally
-from veriharness_plugins.roles.surveying import Surveyor
-from veriharness_plugins.roles.verification import Adjudicator, Challenger, Checker, Deliverer, Resolver
+from typing import TYPE_CHECKING
 
+from veriharness import hookimpl
 
-class Agent(Role):
-    """One conversation, from the stage's own `prompt` to its own `output`."""
-
-    name = "agent"
+if TYPE_CHECKING:
+    from veriharness import Role
 
 
 @hookimpl(trylast=True)
-def veriharness_roles() -> list[Role]:
+def veriharness_roles() -> list["Role"]:
+    # Imported here, so that reading a file does not load pydantic.
+    from veriharness_plugins.roles.agent import Agent
+    from veriharness_plugins.roles.scoring import Scorer, Tally
+    from veriharness_plugins.roles.surveying import Surveyor
+    from veriharness_plugins.roles.verification import Adjudicator, Challenger, Checker, Deliverer, Resolver
+
     return [
         Agent(),
         Resolver(),
