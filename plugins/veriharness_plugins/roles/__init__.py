@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 def veriharness_roles() -> list["Role"]:
     # Imported here, so that reading a file does not load pydantic.
     from veriharness_plugins.roles.agent import Agent
+    from veriharness_plugins.roles.mechanical import FewestFaults, Mechanic
     from veriharness_plugins.roles.scoring import Scorer, Tally
     from veriharness_plugins.roles.surveying import Surveyor
     from veriharness_plugins.roles.verification import Adjudicator, Challenger, Checker, Deliverer, Resolver
@@ -26,4 +27,6 @@ def veriharness_roles() -> list["Role"]:
         Scorer(),
         Tally(),
         Surveyor(),
+        Mechanic(),
+        FewestFaults(),
     ]

@@ -47,8 +47,14 @@ async def _new_problems(review: Review, change: Change) -> list[Problem]:
     new = [problem for problem in found if problem.kind != UNCHECKED]
     if new and change.before:
         new = await _not_in_base(review, change.name, (change.before, change.after), new)
+    if doubtful := [_placed(problem) for problem in new if not problem.certain]:
+        review.warn(f"{change.name} has something new that looks wrong: {listed(doubtful, most=2)}")
     fix = "Your edit brought this in: mend it, or undo that edit." if change.before else "Mend it."
-    return [replace(problem, message=f"{problem.message.rstrip('.')}. {fix}") for problem in new]
+    return [
+        replace(problem, message=f"{problem.message.rstrip('.')}. {fix}")
+        for problem in new
+        if problem.certain
+    ]
 
 
 async def _not_in_base(

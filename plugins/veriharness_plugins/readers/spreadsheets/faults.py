@@ -7,6 +7,7 @@ from veriharness import Problem
 from veriharness_plugins.readers.spreadsheets.cells import ErrorValue, value_text
 from veriharness_plugins.readers.spreadsheets.comparison import compare
 from veriharness_plugins.readers.spreadsheets.model import load_model
+from veriharness_plugins.readers.spreadsheets.oddities import oddities
 
 
 def problems(path: Path) -> Iterator[Problem]:
@@ -27,6 +28,7 @@ def problems(path: Path) -> Iterator[Problem]:
                 f"The cached value is {value_text(cell.value)}, but {engine} computes {value_text(fresh)}"
             )
             yield Problem(kind="stale-value", locator=str(place), message=message)
+    yield from oddities(model)
     if comparison.unchecked:
         first, *rest = model.in_order(comparison.unchecked)
         cells = f"{first} and {len(rest):,} more cells" if rest else first

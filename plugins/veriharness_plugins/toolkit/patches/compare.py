@@ -28,15 +28,19 @@ class Outcome:
     lines: tuple[str, ...]
 
 
+def environment(tree: Path) -> dict[str, str]:
+    # Ahead of any installed copy of the project, which would make every tree behave alike.
+    search = [str(tree.resolve()), str(tree.resolve() / "src"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(search), "SCRATCH": str(SCRATCH.resolve())}
+
+
 def run_in(tree: Path, command: str, seconds: float) -> Outcome:
     log, root = tree.with_name(f"{tree.name}.log"), tree.resolve()
-    # Ahead of any installed copy of the project, which would make every tree behave alike.
-    search = [str(root), str(root / "src"), *filter(None, [os.environ.get("PYTHONPATH")])]
     with log.open("wb") as output:
         process = subprocess.Popen(
             ["bash", "-c", command],
             cwd=root,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(search), "SCRATCH": str(SCRATCH.resolve())},
+            env=environment(root),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
