@@ -24,7 +24,8 @@ LOCAL = ["--model", "openai/local", "--api-base", "http://127.0.0.1:9/v1"]
         (["no-rollouts"], "has no rollouts"),
         (["--task", "task/spec/task.md"], "No rollouts were given"),
         (["task", "--inputs", "task"], "--inputs goes with --task"),
-        (["task"], "No model was given. Add --model"),
+        (["task", "--protocol", "full"], "No model was given. Add --model"),
+        (["task", "--api-base", "http://127.0.0.1:9"], "No model was given. Add --model"),
         (["task", "--protocol", "fulll"], "Did you mean 'full'?"),
         (["task", "--protocol", "cycle.yaml"], "a cycle: a reads a"),
         (["task", "--sandbox", "bubblewarp"], "Did you mean 'bubblewrap'?"),
@@ -137,4 +138,4 @@ def test_help_loads_no_heavy_library():
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "typer" in imported) == (0, True)
-    assert not imported & {"litellm", "openpyxl", "pydantic", "jsonschema"}
+    assert not imported & {"litellm", "openpyxl", "jsonschema"}

@@ -64,7 +64,9 @@ class TestPlanted:
         assert result.outcome == "revised"
 
     def test_modes_are_not_copied_and_block_nothing(self, run, sandbox):
-        lock = bash("chmod 100 out/answer.txt; chmod u+s out/answer.txt; mkdir -p scratch/a/b; chmod 0 scratch/a out")
+        lock = bash(
+            "chmod 100 out/answer.txt; chmod u+s out/answer.txt; mkdir -p scratch/a/b; chmod 0 scratch/a out"
+        )
         result, _ = run(script(judge=[REVISE, EDIT, lock, DELIVER]), sandbox=sandbox)
         assert (result.deliverables / "answer.txt").stat().st_mode & 0o7777 == 0o755
         assert tree(result.deliverables) == {"answer.txt": b"Total: EUR 120\n"}

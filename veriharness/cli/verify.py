@@ -5,7 +5,7 @@ import typer
 
 from veriharness.cli import settings
 from veriharness.cli.output import AsJson
-from veriharness.defaults import DEFAULT_PROTOCOL, MODEL_VARIABLE
+from veriharness.defaults import DEFAULT_PROTOCOL, MODEL_VARIABLE, OFFLINE_PROTOCOL
 from veriharness.errors import InputError
 from veriharness.interfaces.model import ModelOptions
 
@@ -35,7 +35,9 @@ def verify(
     task: Annotated[Path | None, _flag("FILE", "The task that the agents were given.")] = None,
     inputs: Annotated[Path | None, _flag("DIR", "With --task: the files that they worked from.")] = None,
     out: Out = None,
-    protocol: Annotated[str | None, _flag("NAME|FILE", f"By default {DEFAULT_PROTOCOL}.")] = None,
+    protocol: Annotated[
+        str | None, _flag("NAME|FILE", f"By default {DEFAULT_PROTOCOL}; with no model, {OFFLINE_PROTOCOL}.")
+    ] = None,
     model: Models = None,
     api_base: ApiBases = None,
     reasoning_effort: Annotated[str | None, _flag("LEVEL", "Such as low, medium or high.")] = None,

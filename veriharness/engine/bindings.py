@@ -58,7 +58,7 @@ def bind_models(
         if not model:
             raise InputError(
                 f"No model was given. Add --model PROVIDER/NAME, or set {MODEL_VARIABLE}. "
-                "`veriharness demo` shows a run without one."
+                "Only --protocol offline needs none."
             )
         own = options.get(alias, ModelOptions()) if isinstance(options, Mapping) else options
         address = api_base.get(alias) if isinstance(api_base, Mapping) else api_base

@@ -1,6 +1,7 @@
 """A run from start to result: opens the folder, runs the stages, and writes what came of them."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 
 from veriharness.engine import delivery
@@ -8,12 +9,12 @@ from veriharness.engine.bindings import try_image
 from veriharness.engine.errors import StopError
 from veriharness.engine.job import Job
 from veriharness.engine.outcome import build_result, closing_warnings
-from veriharness.engine.scheduler import Scheduler, is_resumable_stop
+from veriharness.engine.scheduler import Scheduler, explain, is_resumable_stop
 from veriharness.engine.state import Run
 from veriharness.errors import InputError, VeriHarnessError
 from veriharness.interfaces.model import ModelError
 from veriharness.runs.files import remove_folder, write_atomically
-from veriharness.runs.folder import PROTOCOL, REJECTED, RESULT, RunFolder
+from veriharness.runs.folder import PROTOCOL, REJECTED, REPORT, RESULT, RunFolder
 from veriharness.runs.journal import Journal
 from veriharness.runs.origin import ORIGIN
 from veriharness.runs.result import Result, is_final
@@ -21,7 +22,7 @@ from veriharness.task.snapshot import Snapshot
 from veriharness.views.store import ViewStore
 
 
-async def execute(job: Job, folder: RunFolder) -> Result:
+async def execute(job: Job, folder: RunFolder, write_report: Callable[[Result], None]) -> Result:
     await try_image(job.sandboxes, job.origin.image)
     with folder.claim(job.identity()):
         earlier = folder.result()
@@ -52,7 +53,17 @@ async def execute(job: Job, folder: RunFolder) -> Result:
             result = build_result(run, scheduler, ending)
             with suppress(OSError):
                 run.journal.write("run_finished", status=result.status, outcome=result.outcome)
-        return _conclude(run, scheduler, result, ending)
+        return _conclude(run, scheduler, _with_report(result, write_report), ending)
+
+
+def _with_report(result: Result, write_report: Callable[[Result], None]) -> Result:
+    try:
+        write_report(result)
+    except Exception as error:  # noqa: BLE001 - the result was paid for, and must be written all the same
+        (result.folder / REPORT).unlink(missing_ok=True)
+        warning = f"{REPORT} could not be written: {explain(error)}"
+        return result.model_copy(update={"warnings": [*result.warnings, warning]})
+    return result
 
 
 async def _work(run: Run, scheduler: Scheduler) -> None:

@@ -1,5 +1,6 @@
 """What a role is given, and how a stage fans out into such items."""
 
+import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -18,12 +19,14 @@ from veriharness.engine.transcript import Verdict
 from veriharness.interfaces.check import Check
 from veriharness.interfaces.reader import Problem
 from veriharness.interfaces.role import Stage
+from veriharness.interfaces.survey import Survey
 from veriharness.protocol.models import ContextSpec
 from veriharness.protocol.plan import StagePlan
 from veriharness.protocol.records import RecordShape
 from veriharness.protocol.templates import condition_template, render
 from veriharness.protocol.validation import POOL_ITEMS, list_path
 from veriharness.runs.files import write_atomically
+from veriharness.survey import survey_pool
 
 MAX_ITEMS = 10_000
 
@@ -150,6 +153,12 @@ class RunningStage(Stage):
 
     async def inspect(self, path: str) -> tuple[Check, Sequence[Problem]]:
         return await self._bench.inspect(path)
+
+    async def survey(self) -> Survey:
+        if "deliverables" not in self._scope.sees:
+            raise StageError("a survey needs a context that sees `deliverables`.")
+        task, store, inputs = self._run.job.task, self._run.snapshot.store, "workspace" in self._scope.sees
+        return await asyncio.to_thread(survey_pool, task, store, self.rollouts, inputs=inputs)
 
     def attach(self, name: str, text: str) -> str:
         if not re.fullmatch(r"\w[\w.-]{0,80}", name):

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from veriharness.interfaces.check import Check
 from veriharness.interfaces.options import NoOptions
 from veriharness.interfaces.reader import Problem
+from veriharness.interfaces.survey import Survey
 
 
 class Stage(ABC):
@@ -53,6 +54,10 @@ class Stage(ABC):
         A file that does not open has one problem, of the kind `unreadable`; one that could not be examined
         has one of the kind `unchecked`.
         """
+
+    @abstractmethod
+    async def survey(self) -> Survey:
+        """The claims of the rollouts that it sees, aligned and grouped by value."""
 
     @abstractmethod
     def attach(self, name: str, text: str) -> str:

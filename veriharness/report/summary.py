@@ -12,6 +12,7 @@ from rich.text import Text
 from veriharness.engine.decision import listed
 from veriharness.engine.findings import findings_of, sides
 from veriharness.report.figures import cost_text, usage_text
+from veriharness.runs.folder import REPORT
 from veriharness.runs.result import Result, is_final
 from veriharness.text import counted, one_line, shorten
 
@@ -144,8 +145,8 @@ def _footer(result: Result) -> Iterator[tuple[str, str]]:
         )
     if result.runner_up and result.outcome:
         yield "Runner-up", result.runner_up
-    if result.records:
-        yield "Evidence", _near(result.folder / "records")
+    if (result.folder / REPORT).exists():
+        yield "Report", _near(result.folder / REPORT)
     turns = sum(stage.turns for stage in result.stages.values())
     checks = sum(stage.checks for stage in result.stages.values())
     setting = ", ".join(

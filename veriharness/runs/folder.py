@@ -19,6 +19,7 @@ from veriharness.text import read_text
 IDENTITY = "run.json"
 PROTOCOL = "protocol.yaml"
 RESULT = "result.json"
+REPORT = "report.html"
 REJECTED = "rejected"
 DEFAULT_PARENT = "veriharness-runs"
 _LOCK = ".lock"
