@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,7 +16,7 @@ from veriharness.report.page.changes import changes_of, not_done
 from veriharness.report.page.evidence import Exhibits
 from veriharness.report.page.grid import grid_of
 from veriharness.report.page.history import read_history
-from veriharness.report.page.records import findings_in, leftovers, listed, open_claims, plain
+from veriharness.report.page.records import findings_in, leftovers, listed, open_claims, plain, unaligned
 from veriharness.report.page.timeline import duration_text, timeline_of
 from veriharness.runs.files import write_atomically
 from veriharness.runs.journal import JOURNAL
@@ -44,6 +45,7 @@ def write_report(result: Result) -> None:
         changes=changes_of(result),
         not_done=not_done(result),
         open_claims=open_claims(result, findings),
+        unaligned=unaligned(result),
         findings=findings,
         shown={finding.reference: finding for finding in shown},
         exhibits=Exhibits(history.checks),
@@ -57,10 +59,12 @@ def write_report(result: Result) -> None:
     write_atomically(result.folder / REPORT, html)
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
+        auto_reload=False,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

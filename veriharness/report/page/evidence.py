@@ -14,13 +14,10 @@ CONTEXT_LINES = 8
 MOST_QUOTED_CHARS = 4_000
 
 _LOCATOR_COLUMN = re.compile(r"(?m)^[^\t\n]*\t")
-_ROOT = r"(?:views/)?(?:spec|workspace|rollouts)"
+_ROOT = r"(?:spec|workspace|rollouts|views)"
 _PATH = re.compile(
     rf"""(?P<mark>["'])(?:\./)?(?P<quoted>{_ROOT}/[^"'\n]*)(?P=mark)"""
     rf"""|(?<![\w/.-])(?:\./)?(?P<bare>{_ROOT}(?:/(?:\\ |[^\s"'`;|&<>(),:])*|(?![\w.-])))"""
-)
-_READ = re.compile(
-    rf"read (?P<path>{_ROOT}.*?)(?: locator=(?P<locator>.*?))?(?: offset=\d+)?(?: image=True)?", re.DOTALL
 )
 # What grep puts before a line of a view: the file's name, the line's number, or both.
 _GREP_PREFIX = re.compile(rf"(?:(?P<path>{_ROOT}/[^:]*):)?(?:\d+:)?(?:[-+] )?(?P<locator>.*)")
@@ -65,7 +62,7 @@ def _exhibit(name: str, check: CitedCheck, quote: str) -> Exhibit:
     start, end = span or (0, 0)
     end = min(end, start + MOST_QUOTED_CHARS)
     lines = output[output.rfind("\n", 0, start) + 1 : end] + output[end:].partition("\n")[0] if span else ""
-    files, locators = _sources(check.command, lines)
+    files, locators = _sources(check, lines)
     return Exhibit(name, quote, check, _excerpt(output, start, end), files, locators)
 
 
@@ -91,20 +88,21 @@ def _excerpt(output: str, start: int, end: int) -> Excerpt:
     return Excerpt(before, output[start:end], after, start - len(before), len(output) - end - len(after))
 
 
-def _sources(command: str, quoted_lines: str) -> tuple[list[str], list[str]]:
+def _sources(check: CitedCheck, quoted_lines: str) -> tuple[list[str], list[str]]:
     """The task's files that the command names, and the locators of the lines that are quoted."""
-    if read := _READ.fullmatch(command):
-        paths, asked = [read["path"]], read["locator"]
+    if path := check.arguments.get("path"):
+        paths = [str(path)] if _PATH.match(str(path)) else []
     else:
-        paths = [found["quoted"] or found["bare"].replace("\\ ", " ") for found in _PATH.finditer(command)]
-        asked = None
+        paths = [
+            found["quoted"] or found["bare"].replace("\\ ", " ") for found in _PATH.finditer(check.command)
+        ]
     if not paths:
         return [], []
     columns = [found for c in _LOCATOR_COLUMN.findall(quoted_lines) if (found := _GREP_PREFIX.match(c[:-1]))]
     # A search of a whole folder says which file each line came from.
     paths = [column["path"] for column in columns if column["path"]] or paths
     files = [p.removeprefix("views/").removesuffix(".txt") if p.startswith("views/") else p for p in paths]
-    locators = [column["locator"] for column in columns] or [asked]
+    locators = [column["locator"] for column in columns] or [str(check.arguments.get("locator") or "")]
     return _distinct(files), _distinct(list(filter(None, locators)))
 
 

@@ -19,6 +19,8 @@ class Camp:
     number: int
     value: str
     rollouts: list[str]
+    unlisted: int = 0
+    """How many more there are, which a survey leaves out to fit a prompt."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def _finding_rows(result: Result, findings: Sequence[Finding]) -> Iterator[Row]:
         else:
             yield Row(finding.claim, finding.verdict, finding, _camps(finding.fields, "candidates"))
     for (stage, claim), verdicts in one_by_one.items():
-        camps = [Camp(number, *verdict) for number, verdict in enumerate(verdicts.items(), 1)]
+        camps = [Camp(number, verdict, names) for number, (verdict, names) in enumerate(verdicts.items(), 1)]
         yield Row(claim, f"{stage}, for each rollout", None, camps)
 
 
@@ -97,12 +99,28 @@ def _survey_rows(result: Result, findings: Sequence[Finding]) -> Iterator[Row]:
             # A finding with its own candidates already shows who said what.
             if finding is None or not listed(finding.fields, "candidates"):
                 fate = f"see finding {finding.number}" if finding else "not examined"
-                yield Row(plain(claim.get("claim")), f"{group}, {fate}", None, _camps(claim, "camps"))
+                yield Row(plain(claim.get("claim")), f"{group}, {fate}", None, _survey_camps(claim, result))
+
+
+def _survey_camps(claim: dict[str, Any], result: Result) -> list[Camp]:
+    """If only one camp's list was cut short, it holds every rollout that no other names."""
+    camps = _camps(claim, "camps")
+    named = {rollout for camp in camps for rollout in camp.rollouts}
+    rest = [rollout for rollout in result.rollouts if rollout not in named]
+    return [
+        Camp(camp.number, camp.value, [*camp.rollouts, *rest]) if camp.unlisted == len(rest) else camp
+        for camp in camps
+    ]
 
 
 def _camps(statement: dict[str, Any], field: str) -> list[Camp]:
     camps = (camp for camp in listed(statement, field) if isinstance(camp, dict))
     return [
-        Camp(number, plain(camp.get("value"), 160), [plain(name) for name in listed(camp, "rollouts")])
+        Camp(
+            number,
+            plain(camp.get("value"), 160),
+            [plain(name) for name in listed(camp, "rollouts")],
+            camp["more"] if isinstance(camp.get("more"), int) else 0,
+        )
         for number, camp in enumerate(camps, 1)
     ]

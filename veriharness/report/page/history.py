@@ -16,6 +16,7 @@ _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 class CitedCheck:
     command: str
     output: str
+    arguments: Mapping[str, Any]
     has_picture: bool = False
     picture: str | None = None
     """A data URL, while the page has room for it."""
@@ -43,7 +44,9 @@ def read_history(journal: Path, cited: Container[str]) -> History:
         _note_time(history.attempts, event)
         data = event.data
         if event.kind == "check" and data["id"] in cited:
-            history.checks[data["id"]] = CitedCheck(data["command"], data["output"])
+            history.checks[data["id"]] = CitedCheck(
+                data["command"], data["output"], data.get("arguments", {})
+            )
         elif event.kind == "tool_result" and "check" in data and data["check"]["id"] in cited:
             check = history.checks[data["check"]["id"]] = _tool_check(data, room)
             room -= len(check.picture or "")
@@ -56,6 +59,7 @@ def _tool_check(data: Mapping[str, Any], room: int) -> CitedCheck:
     return CitedCheck(
         command=data["check"]["command"],
         output=data["message"]["text"].partition("\n")[2],
+        arguments=data["check"].get("arguments", {}),
         has_picture=bool(images),
         picture=next((f"data:{i['media_type']};base64,{i['data']}" for i in fitting), None),
     )

@@ -21,6 +21,7 @@ _TONES = {
 }
 _TONE_ORDER = ("bad", "settled", "open", "plain", "good")
 _SHOWN_APART = ("claim", "verdict", "conclusion", "evidence", "candidates", "covers", "weight")
+_SURVEY_LISTS = {"disputed", "agreed", "unaligned"}
 _FAN_OUT_ENTRY = re.compile(r"(?P<stage>[^.\[]+)(?:\[(?P<entry>\d+)\])?")
 
 
@@ -85,6 +86,11 @@ def surveyed(result: Result, group: str) -> Iterator[dict[str, Any]]:
         yield from (claim for claim in listed(record, group) if isinstance(claim, dict) and "camps" in claim)
 
 
+def unaligned(result: Result) -> list[Any]:
+    """What a survey could not set side by side."""
+    return [note for record in result.records.values() for note in listed(record, "unaligned")]
+
+
 def open_claims(result: Result, findings: Sequence[Finding]) -> list[Any]:
     """As the decision lists them. Where there is none, nothing settled what the findings left unresolved."""
     if result.records.get(result.decision or ""):
@@ -102,6 +108,8 @@ def leftovers(result: Result, findings: Sequence[Finding]) -> dict[str, str]:
             shown |= {"base", "plan", "unresolved", "notes"}
         if stage == result.delivery:
             shown |= {"changes", "skipped"}
+        if isinstance(record, dict) and record.keys() >= _SURVEY_LISTS:
+            shown |= _SURVEY_LISTS
         if isinstance(record, dict):
             record = {k: v for k, v in record.items() if k not in shown and v not in ("", [])}
             record = record["notes"] if list(record) == ["notes"] else record
