@@ -130,11 +130,12 @@ class Inspector:
         stayed = {s.place for s in before} & {s.place for s in found}
         # Under an inserted row a fault moves: it is gone from its place, and its like is on the same sheet.
         gone = Counter(_sheet_and_cause(s) for s in before if s.place not in stayed)
-        new, old = [], []
+        is_input = any(source.digest == file.digest for source in sources)
+        new: list[Sighting] = []
+        old: list[Sighting] = []
         for sighting in found:
             gone[_sheet_and_cause(sighting)] -= sighting.place not in stayed
             is_old = sighting.place in stayed or gone[_sheet_and_cause(sighting)] >= 0
-            is_input = any(source.digest == file.digest for source in sources)
             excusable = is_input or _weight(sighting.problem) < UNUSABLE
             (old if is_old and excusable else new).append(sighting)
         return new, old

@@ -14,7 +14,6 @@ UNUSABLE = 100
 """Lighter findings count for less than this in all, and those of this weight for less than `NO_WORK`."""
 MAX_CHARS = 7_500
 """About 2,500 tokens, at three characters a token."""
-FEWEST_SHOWN = 1
 
 
 class Finding(BaseModel):
@@ -64,7 +63,7 @@ def summarise(findings: Sequence[Finding], rollouts: Sequence[str], notes: str, 
     room = MAX_CHARS - _size(record) - 200
     for finding in sorted(findings, key=lambda f: (len(f.rollouts) in (0, len(rollouts)), -f.weight)):
         room -= _size(finding)
-        if room < 0 and len(record.findings) >= FEWEST_SHOWN:
+        if room < 0 and record.findings:
             break
         record.findings.append(finding)
     if left_out := len(findings) - len(record.findings):

@@ -20,7 +20,7 @@ _NAME = r"\w[\w./-]{0,200}\.[A-Za-z]\w{0,7}"
 _CUES = re.compile(
     rf"""
       (?P<link>\w{{2,8}}://\S+)
-    | [`"“](?P<quoted>\w[\w /-]{{0,80}}\.[A-Za-z]\w{{0,7}})[`"”] | (?<![\w.-])(?P<name>{_NAME})\b
+    | [`"“](?P<quoted>\w[\w /-]{{0,80}}\.[A-Za-z]\w{{0,7}})[`"”] | (?<![\w.-])(?!e\.g\b)(?P<name>{_NAME})\b
     | \b(?P<doubt>not|never|no|without|don.t|optional(ly)?|may|if|unless|either|or|e\.g|such\ as|example)\b
     | \b(?P<make>writ(e|ten)|saved?|created?|produce|deliver(ables?)?|outputs?|submit|generate|export|return
         |report|put|build|make|prepare|draft|store|hand\ in|named|called)\b
