@@ -61,8 +61,8 @@ class Problem:
 class Statement:
     """A value under a `key` that names the same thing in every rollout's file, such as a cell's address.
 
-    An area is a grid's name, then top, left, bottom and right. Statements whose areas overlap are compared
-    as one, and a statement depends on those whose areas begin in its `inputs`.
+    An area is a grid's name, then top, left, bottom and right; the columns are 0 where there are only lines.
+    Statements whose areas overlap are compared as one. A statement depends on those in its `inputs`.
     """
 
     key: str

@@ -63,7 +63,7 @@ def summarise(survey: Survey, file: str) -> dict[str, Any]:
 
 
 def _size(record: Mapping[str, Any]) -> int:
-    return len(json.dumps(record, indent=1))
+    return len(json.dumps(record))
 
 
 def _fill(record: Mapping[str, Any], part: list[Any], entries: Iterable[object], limit: int) -> None:

@@ -6,13 +6,18 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from veriharness import Embedded, Image, Problem, Reader, Segment, UnreadableError
+from veriharness import Embedded, Image, Problem, Reader, Segment, Statement, UnreadableError
 
 if TYPE_CHECKING:
     from veriharness_plugins.readers.documents.office import OfficeFile
 
 
-class _OfficeReader(Reader):
+class _DocumentReader(Reader):
+    def states(self, segment: Segment) -> list[Statement] | None:
+        return [] if segment.locator.rpartition(" > ")[2].startswith("property:") else None
+
+
+class _OfficeReader(_DocumentReader):
     converts_to: str | None = None
     """The suffix of the format that LibreOffice must first make of the file."""
 
@@ -90,7 +95,7 @@ class LegacySlidesReader(SlidesReader):
     converts_to = ".pptx"
 
 
-class PdfReader(Reader):
+class PdfReader(_DocumentReader):
     name = "pdf"
     patterns = ("*.pdf",)
 

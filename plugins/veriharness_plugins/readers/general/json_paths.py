@@ -1,17 +1,20 @@
 """JSON and JSON Lines, a value a segment, under its path."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from veriharness import Problem, Reader, Segment, UnreadableError
+from veriharness import Problem, Reader, Segment, Statement, UnreadableError
 from veriharness_plugins.readers.general.decoding import read_text, split_lines
 from veriharness_plugins.readers.general.locators import UniqueNames
 from veriharness_plugins.readers.general.text import line_segments
 
 MAX_DEPTH = 200
 _TOO_DEEP = f"it nests values deeper than the limit of {MAX_DEPTH} levels"
+_LINE = re.compile(r"L\d+")
+_NOT_A_STRING = re.compile(r"-?[\d.]+(?:[eE][-+]?\d+)?|true|false|null|\{\}|\[\]|")
 
 
 class Number(str):
@@ -94,6 +97,13 @@ class JsonReader(Reader):
 
     def problems(self, path: Path) -> Iterator[Problem]:
         return (found for found in self._scan(read_text(path).text) if isinstance(found, Problem))
+
+    def states(self, segment: Segment) -> list[Statement] | None:
+        if _LINE.fullmatch(segment.locator):  # a line of invalid JSON, or a record that is one bare value
+            return None
+        text = segment.text
+        keeps_quotes = not text.startswith('"') or _NOT_A_STRING.fullmatch(text[1:-1])
+        return [Statement(key=segment.locator, value=text if keeps_quotes else text[1:-1])]
 
     def _scan(self, text: str) -> Iterator[Segment | Problem]:
         try:

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from veriharness import Problem, Reader, Segment
+from veriharness import Problem, Reader, Segment, Statement
 from veriharness_plugins.readers.general.decoding import read_text
 from veriharness_plugins.readers.general.locators import UniqueNames
+from veriharness_plugins.readers.general.patch_statements import statements
 from veriharness_plugins.readers.general.unified_diff import FileDiff, Hunk, Patch, parse_patch
 
 _NO_DIFF = "The file holds no unified diff."
@@ -54,6 +55,9 @@ class PatchReader(Reader):
                 yield Segment(locator=locator, text="\n".join(piece.lines))
             else:
                 yield Segment(locator=locator, text=piece)
+
+    def states(self, segment: Segment) -> list[Statement] | None:
+        return statements(segment)
 
     def problems(self, path: Path) -> Iterator[Problem]:
         text = read_text(path).text

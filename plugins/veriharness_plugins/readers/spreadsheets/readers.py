@@ -1,13 +1,27 @@
 """Every command imports this module, so each job's code loads on first use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
-from veriharness import Image, Problem, Reader, Segment
+from veriharness import Image, Problem, Reader, Segment, Statement
 from veriharness_plugins.readers import libreoffice
 
 
-class WorkbookReader(Reader):
+@cache
+def _statements() -> Callable[[Segment], list[Statement]]:
+    """Cached, because an import costs more than reading a cell."""
+    from veriharness_plugins.readers.spreadsheets.statements import statements
+
+    return statements
+
+
+class _CellReader(Reader):
+    def states(self, segment: Segment) -> list[Statement]:
+        return _statements()(segment)
+
+
+class WorkbookReader(_CellReader):
     name = "xlsx"
     patterns = ("*.xlsx", "*.xlsm", "*.xltx", "*.xltm")
 
@@ -32,7 +46,7 @@ class WorkbookReader(Reader):
         return inventory.parts(path)
 
 
-class ConvertedWorkbookReader(Reader):
+class ConvertedWorkbookReader(_CellReader):
     name = "xls"
     patterns = ("*.xls", "*.xlsb", "*.ods")
 
