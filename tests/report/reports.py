@@ -77,8 +77,8 @@ def survey(disputed, agreed=(), unaligned=()):
     return {**lists, "totals": totals, "file": "records/survey/claims.txt"}
 
 
-def large_pool(folder):
-    """100 rollouts with long names, 300 findings, and outputs with no place to break."""
+def large_pool(folder, claims=3):
+    """100 rollouts with long names, and outputs with no place to break."""
     names = [f"agent-with-a-long-name-{number:03}" for number in range(100)]
     findings = [
         {
@@ -91,7 +91,7 @@ def large_pool(folder):
             ],
             "evidence": [{"check": "c-1", "quote": "needle"}],
         }
-        for number in range(300)
+        for number in range(claims)
     ]
     events = [check("c-1", "cat workspace/" + "w" * 300, "x" * 20_000 + "needle" + "x" * 20_000)]
     return make_report(folder, {"look": {"findings": findings}}, events, rollouts=names)

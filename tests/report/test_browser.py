@@ -13,6 +13,7 @@ from veriharness.testing.sandbox_suite import skip_if_unavailable
 
 FLAGS = [
     "--disable-gpu",
+    "--disable-software-rasterizer",
     "--disable-quic",
     "--disable-background-networking",
     "--disable-component-update",
@@ -88,9 +89,8 @@ def show(tab, tmp_path):
     for name, listener in listeners.items():
         tab.on(name, listener)
 
-    def show(make=marked_up, width=1100, scheme="light"):
+    def show(make=marked_up, width=1100):
         tab.set_viewport_size({"width": width, "height": 800})
-        tab.emulate_media(color_scheme=scheme)
         tab.goto(make(tmp_path).path.as_uri())
         return tab
 
@@ -123,23 +123,26 @@ def test_the_policy_would_stop_a_script(tab, tmp_path):
     assert tab.title() != "ran"
 
 
-def tab_to(page, selector):
+def tab_to(page, selector, key="Tab"):
     for _ in range(30):
-        page.keyboard.press("Tab")
+        page.keyboard.press(key)
         if page.evaluate("selector => document.activeElement.matches(selector)", selector):
             assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") != "none"
             return
     pytest.fail(f"Tab never reached {selector}")
 
 
-@pytest.mark.parametrize("selector", [".finding > summary", ".grid a"])
-def test_the_keyboard_opens_a_finding(show, selector):
+def test_the_keyboard_opens_a_finding_from_the_grid_or_its_own_heading(show):
     page = show()
     quote = page.locator(".finding mark")
     assert not quote.is_visible()
-    tab_to(page, selector)
+    tab_to(page, ".grid a")
     page.keyboard.press("Enter")
-    quote.wait_for(state="visible", timeout=10_000)
+    quote.wait_for(state="visible")
+    tab_to(page, ".finding > summary", "Shift+Tab")
+    for state in ("hidden", "visible"):
+        page.keyboard.press("Enter")
+        quote.wait_for(state=state)
 
 
 @pytest.mark.parametrize("make", [marked_up, large_pool])
@@ -175,8 +178,10 @@ def luminance(colour):
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_all_text_has_the_contrast_that_wcag_aa_asks(show, scheme):
-    for text, behind in show(scheme=scheme).evaluate(COLOURS):
-        ink, paper = luminance(text) + 0.05, luminance(behind) + 0.05
-        assert (paper / ink if scheme == "light" else ink / paper) >= 4.5, (text, behind)
+def test_all_text_has_the_contrast_that_wcag_aa_asks_in_light_and_dark(show):
+    page = show()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        for text, behind in page.evaluate(COLOURS):
+            ink, paper = luminance(text) + 0.05, luminance(behind) + 0.05
+            assert (paper / ink if scheme == "light" else ink / paper) >= 4.5, (text, behind)

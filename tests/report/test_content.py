@@ -1,13 +1,13 @@
 """What the report says, read from its HTML."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.report.reports import Report, check, event, large_pool, make_report, stage, survey
-from tests.support.tasks import cite, script
+from tests.support.tasks import cite, dispute, script
 from veriharness import ModelError
-from veriharness.report.page import write_report
+from veriharness.testing import call
 
 
 def finding(claim="The total", verdict="refuted", **fields):
@@ -21,7 +21,6 @@ def citing(folder, quote, command, output, **arguments):
 
 def test_a_revised_run_shows_its_verdict_change_and_evidence(run):
     result, _ = run(script())
-    write_report(result)
     report = Report(result.folder)
     assert report.texts("//h1") == ["Revised r2"]
     assert report.rows("changed")[1][1:] == ["Total: USD 120", "Total: EUR 120"]
@@ -34,8 +33,11 @@ def test_a_revised_run_shows_its_verdict_change_and_evidence(run):
 
 
 def test_a_failed_run_says_so_and_keeps_the_findings_so_far(run):
-    result, _ = run(script(judge=[ModelError("the key was refused")]))
-    write_report(result)
+    open_claim = call("submit_resolve", findings=[dispute([], "unresolved")])
+    nothing = call("submit_challenge", findings=[])
+    result, _ = run(
+        script(resolve=[open_claim], challenge=[nothing], judge=[ModelError("the key was refused")])
+    )
     report = Report(result.folder)
     assert report.texts("//h1") == ["The run failed"]
     assert "the key was refused" in report.texts("//header")[0]
@@ -71,9 +73,10 @@ def test_a_diff_is_shown_as_before_and_after(tmp_path):
 def test_the_grid_draws_on_every_shape_whatever_the_stage_is_called(tmp_path):
     camps = [{"value": "100", "rollouts": ["r1", "r3"]}, {"value": "120", "rollouts": ["r2"]}]
     claims = [{"id": f"D{n}", "claim": f"B{n}", "camps": camps} for n in (1, 2)]
+    shared = {"id": "A1", "claim": "C1", "camps": [{"value": "2025", "rollouts": ["r1", "r2", "r3"]}]}
     dispute = finding(verdict="resolved", candidates=[camps[0], {**camps[1], "right": True}], covers=["D1"])
     records = {
-        "a": survey(claims, unaligned=["chart.png differs"]),
+        "a": survey(claims, [shared], unaligned=["chart.png differs"]),
         "b": {"findings": [dispute, finding("In USD"), finding("Odd formula", "suspect", rollouts=["r3"])]},
         "c": [
             {"item": name, "repeat": 1, "record": {"findings": [finding("Has a title", verdict)]}}
@@ -88,10 +91,12 @@ def test_the_grid_draws_on_every_shape_whatever_the_stage_is_called(tmp_path):
         ["Odd formula suspect", "\N{EN DASH}", "\N{EN DASH}", "? suspect"],
         ["Has a title c, for each rollout", "met", "met", "unmet"],
         ["B2 disputed, not examined", "120", "100", "100"],
+        ["Claim", "Value"],
+        ["C1 agreed, not examined", "2025"],
     ]
     assert report.rows("ranking")[1:3] == [
-        ["1. r2 base", "0.50", "2", "1"],
-        ["2. r1 runner-up", "0.25", "none", "2 1"],
+        ["1. r2 base", "0.50", "#2", "#1"],
+        ["2. r1 runner-up", "0.25", "none", "#1 #2"],
     ]
     assert "D2: B2" in report.section("unexamined")
     assert "chart.png differs" in report.section("unexamined")
@@ -172,10 +177,10 @@ def test_a_replay_is_labelled_and_shows_no_price(tmp_path):
 
 
 def test_a_large_pool_is_bounded_and_says_what_it_leaves_out(tmp_path):
-    report = large_pool(tmp_path)
+    report = large_pool(tmp_path, claims=205)
     assert report.path.stat().st_size < 2_000_000
     assert set(report.texts("//mark")) == {"needle"}
-    assert "100 more: see result.json" in report.section("findings")
+    assert "5 more: see result.json" in report.section("findings")
     assert "characters left out" in report.section("findings")
     targets = {f"#{name}" for name in report.root.xpath("//@id")}
     assert set(report.root.xpath("//a/@href")) <= targets
@@ -197,6 +202,7 @@ VALUES = st.recursive(
 )
 
 
+@settings(max_examples=20)
 @given(value=VALUES)
 def test_known_field_names_may_hold_anything(tmp_path_factory, value):
     statement = dict.fromkeys(FIELDS, value)

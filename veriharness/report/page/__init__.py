@@ -19,11 +19,11 @@ from veriharness.report.page.history import read_history
 from veriharness.report.page.records import findings_in, leftovers, listed, open_claims, plain, unaligned
 from veriharness.report.page.timeline import duration_text, timeline_of
 from veriharness.runs.files import write_atomically
+from veriharness.runs.folder import REPORT
 from veriharness.runs.journal import JOURNAL
 from veriharness.runs.result import Result, is_final, prompt_tokens
 from veriharness.text import counted, visible
 
-REPORT = "report.html"
 MOST_FINDINGS = 200
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -47,7 +47,7 @@ def write_report(result: Result) -> None:
         open_claims=open_claims(result, findings),
         unaligned=unaligned(result),
         findings=findings,
-        shown={finding.reference: finding for finding in shown},
+        shown=shown,
         exhibits=Exhibits(history.checks),
         grid=grid_of(result, shown),
         timeline=timeline_of(history.attempts),

@@ -10,7 +10,7 @@ from veriharness.report.page.records import listed, plain
 from veriharness.text import shorten
 
 CONTEXT_CHARS = 800
-CONTEXT_LINES = 8
+CONTEXT_LINES = 5
 MOST_QUOTED_CHARS = 4_000
 
 _LOCATOR_COLUMN = re.compile(r"(?m)^[^\t\n]*\t")

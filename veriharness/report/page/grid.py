@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from string import ascii_uppercase
 from typing import Any
 
 from veriharness.report.page.records import Finding, listed, plain, surveyed
@@ -11,7 +12,7 @@ from veriharness.runs.result import Result
 MOST_ROWS = 60
 MOST_COLUMNS = 100
 MOST_WORDED_COLUMNS = 5
-"""With more, a cell holds a camp's number, and the row's heading its value."""
+"""With more, a cell holds a camp's letter, and the row's heading its value."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Camp:
     rollouts: list[str]
     unlisted: int = 0
     """How many more there are, which a survey leaves out to fit a prompt."""
+
+    @property
+    def letter(self) -> str:
+        return ascii_uppercase[self.number - 1 : self.number] or str(self.number)
 
 
 @dataclass(frozen=True)
@@ -44,12 +49,12 @@ class Row:
         for camp in self.camps:
             for rollout in dict.fromkeys(camp.rollouts):
                 camp_of[rollout].append(camp)
-        cells = [Cell(camp_of[rollout], self._mark(rollout)) for rollout in columns]
+        cells = [Cell(camp_of[rollout], self.mark(rollout)) for rollout in columns]
         if len(cells) > 1 and all(cell == cells[0] for cell in cells):
             return [Cell(cells[0].camps, cells[0].mark, len(cells))]
         return cells
 
-    def _mark(self, rollout: str) -> str | None:
+    def mark(self, rollout: str) -> str | None:
         finding = self.finding
         if finding is None:
             return None
@@ -63,17 +68,20 @@ class Grid:
     columns: list[str]
     rows: list[Row]
     rows_left_out: int
+    agreed: list[Row]
+    """Kept apart, so that many equal cells do not bury the few that differ."""
     is_worded: bool
 
 
 def grid_of(result: Result, findings: Sequence[Finding]) -> Grid:
-    rows = [*_finding_rows(result, findings), *_survey_rows(result, findings)]
+    rows = [*_finding_rows(result, findings), *_survey_rows(result, findings, "disputed")]
     ranked = [result.base, *(standing.rollout for standing in result.ranking), *result.rollouts]
     columns = [name for name in dict.fromkeys(ranked) if name is not None and name in result.rollouts]
     return Grid(
         columns=columns[:MOST_COLUMNS],
         rows=rows[:MOST_ROWS],
         rows_left_out=len(rows[MOST_ROWS:]),
+        agreed=list(_survey_rows(result, findings, "agreed")),
         is_worded=len(columns) <= MOST_WORDED_COLUMNS,
     )
 
@@ -91,15 +99,14 @@ def _finding_rows(result: Result, findings: Sequence[Finding]) -> Iterator[Row]:
         yield Row(claim, f"{stage}, for each rollout", None, camps)
 
 
-def _survey_rows(result: Result, findings: Sequence[Finding]) -> Iterator[Row]:
+def _survey_rows(result: Result, findings: Sequence[Finding], group: str) -> Iterator[Row]:
     covering = {plain(name): finding for finding in findings for name in listed(finding.fields, "covers")}
-    for group in ("disputed", "agreed"):
-        for claim in surveyed(result, group):
-            finding = covering.get(plain(claim.get("id")))
-            # A finding with its own candidates already shows who said what.
-            if finding is None or not listed(finding.fields, "candidates"):
-                fate = f"see finding {finding.number}" if finding else "not examined"
-                yield Row(plain(claim.get("claim")), f"{group}, {fate}", None, _survey_camps(claim, result))
+    for claim in surveyed(result, group):
+        finding = covering.get(plain(claim.get("id")))
+        # A finding with its own candidates already shows who said what.
+        if finding is None or not listed(finding.fields, "candidates"):
+            fate = f"see finding #{finding.number}" if finding else "not examined"
+            yield Row(plain(claim.get("claim")), f"{group}, {fate}", None, _survey_camps(claim, result))
 
 
 def _survey_camps(claim: dict[str, Any], result: Result) -> list[Camp]:
