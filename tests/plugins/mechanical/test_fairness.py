@@ -11,19 +11,16 @@ from veriharness_plugins.roles.mechanical.outputs import named_outputs
 BROKEN = ("=1/0", "#DIV/0!")
 
 
-@pytest.mark.parametrize(
-    ("spec", "findings"),
-    [("Add a note.", [("error", "")]), ("Fix the errors in the workbook.", [("error", "r1")])],
-)
-def test_an_inputs_fault_counts_only_if_the_task_is_to_mend_it(tmp_path, spec, findings):
-    rollouts = [{"moved.xlsx": sales(D3=BROKEN)}, {"a.txt": "Done."}]
-    assert found(offline(tmp_path, rollouts, spec, {"in.xlsx": sales(D2=BROKEN)})) == findings
+def test_an_inputs_fault_counts_against_nobody_even_if_it_moved(tmp_path):
+    result = offline(tmp_path, [{"moved.xlsx": sales(D3=BROKEN)}], workspace={"in.xlsx": sales(D2=BROKEN)})
+    assert found(result) == [("error", "")]
 
 
-def test_a_shared_fault_hides_no_other(tmp_path):
-    worse, better = {"a.xlsx": sales(D2=BROKEN, F9=BROKEN)}, {"b.xlsx": sales(D2=BROKEN)}
-    result = offline(tmp_path, [worse, worse, better])
-    assert (result.base, found(result)) == ("r3", [("error", "r1 r2"), ("error", "r1 r2 r3")])
+def test_a_shared_fault_hides_no_other_and_counts_if_the_task_is_to_mend_it(tmp_path):
+    once, twice = '{"a": 1, "a": 2}', '{"a": 1, "a": 2, "b": 1, "b": 2}'
+    rollouts = [{"a.json": twice}, {"a.json": twice}, {"a.json": once + "\n"}]
+    result = offline(tmp_path, rollouts, "Fix the errors in a.json.", {"a.json": once})
+    assert (result.base, found(result)) == ("r3", [("duplicate-key", "r1 r2"), ("duplicate-key", "r1 r2 r3")])
     assert "Distinct files opened: 2." in result.records["mechanic"]["notes"]
 
 

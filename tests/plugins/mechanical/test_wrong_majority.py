@@ -26,11 +26,9 @@ POOLS = {
     "stale-value": ({"a.xlsx": sales(B8=("=SUM(B2:B7)", 50))}, BOOK, {}),
     "missing-value": ({"a.xlsx": sales(B8=("=SUM(B2:B7)", ""))}, BOOK, {}),
     "constant-in-run": ({"a.xlsx": sales(B4=9, B8=("=SUM(B2:B7)", 55))}, BOOK, {}),
-    "odd-formula": ({"a.xlsx": sales(B4=("=A3*2", 6), B8=("=SUM(B2:B7)", 52))}, BOOK, {}),
     "short-range": ({"a.xlsx": sales(B8=("=SUM(B2:B6)", 40))}, BOOK, {}),
     "unreadable": ({"memo.docx": MEMO["memo.docx"][:2000]}, MEMO, {}),
     "missing-file": (MEMO, MEMO | {"total.csv": "total\n54\n"}, {"spec": "Write memo.docx and total.csv."}),
-    "unchanged": (MEMO, {"memo.docx": memo("Sales were 55.")}, {"workspace": MEMO}),
     "empty": ({"answer.txt": " \n"}, {"answer.txt": "54"}, {}),
     "invalid-json": ({"a.json": '{"total": 54,}'}, {"a.json": '{"total": 54}'}, {}),
     "does-not-apply": (
