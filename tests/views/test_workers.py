@@ -101,7 +101,7 @@ def test_a_big_workspace_gets_an_index_and_does_not_hold_up_the_first_call(run, 
     resolve = [RESOLVE[0], let_the_conversions_go, RESOLVE[1]]
     _, model = run(script(resolve=resolve, judge=[SELECT]), plugins=[Toy(tmp_path)])
     early, late = told(model, "resolve")
-    assert "2,000 views were not made yet" in early
+    assert "Views not made yet: 2,000" in early
     assert late.split("\n")[1:] == ["2005", "2000"]
     assert "2,001 files, all listed in views/index.txt: part0/ (500 files)" in opening(model, "resolve")
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from veriharness.engine import prompts
-from veriharness.engine.delivery import base_diffs, seed_out
+from veriharness.engine.briefing import briefing
+from veriharness.engine.delivery import seed_out
 from veriharness.engine.desk import OUT, Desk, Scope
 from veriharness.engine.errors import StageError
 from veriharness.engine.evidence import cited_checks
@@ -136,48 +137,12 @@ class Context:
         return "out" in self._plan.spec.sees and not self._plan.delivers
 
     async def _open(self, stage: StagePlan, desk: Desk) -> None:
-        job, spec = self._run.job, self._plan.spec
-        room = prompts.inline_chars(self._model)
-        text = prompts.cut(job.spec, room // 2) if "spec" in spec.sees else ""
-        others = [file for file in self._files if file.path != job.task.spec_path]
-        views: list[dict[str, str]] = []
-        if not spec.tools:
-            rank = {name: position for position, name in enumerate(self._scope.rollouts)}
-            paths = [file.path for file in sorted(others, key=lambda file: rank.get(file.rollout or "", -1))]
-            delivered = sorted((desk.root / OUT).rglob("*")) if self._sees_delivery else []
-            paths += [path.relative_to(desk.root).as_posix() for path in delivered if path.is_file()]
-            views, warnings = await prompts.inline_views(desk, paths, room - len(text))
-            for warning in warnings:
-                self._run.warn(warning)
-        shows_diffs = (
-            self._sees_delivery and "deliverables" in spec.sees and self._run.base in self._scope.rollouts
-        )
-        system = prompts.host_prompt(
-            "system", tools=spec.tools, evidence=job.plan.protocol.adjudication.evidence
-        )
-        briefing = prompts.host_prompt(
-            "briefing",
-            sees=spec.sees,
-            sees_delivery=self._sees_delivery,
-            diffs=prompts.describe_diffs(
-                await asyncio.to_thread(base_diffs, self._run) if shows_diffs else {}
-            ),
-            test_command=job.test_command and prompts.fenced(job.test_command),
-            tools=spec.tools,
-            spec=text and prompts.fenced(text),
-            spec_path=job.task.spec_path,
-            attachments=prompts.listing(
-                (f for f in others if f.part == "spec"), "spec/", prompts.LISTED_INPUTS
-            ),
-            inputs=prompts.listing(
-                (f for f in others if f.part == "workspace"), "workspace/", prompts.LISTED_INPUTS
-            ),
-            rollouts=prompts.describe_rollouts(self._files, self._scope.rollouts),
-            has_views=bool(desk.views),
-            views=views,
-        )
+        tools, evidence = self._plan.spec.tools, self._run.job.plan.protocol.adjudication.evidence
         self._transcript.open(
-            stage.name, system, tool_definitions(spec.tools, self._shapes, self._model), briefing
+            stage.name,
+            system=prompts.host_prompt("system", tools=tools, evidence=evidence),
+            tools=tool_definitions(tools, self._shapes, self._model),
+            briefing=await briefing(self._run, desk, tools, self._model),
         )
 
     def _conclude(self, exchange: Exchange) -> Verdict:

@@ -80,8 +80,7 @@ class Desk:
 
     async def link_views(self, *, wait: bool) -> int:
         """Bring in the views that are made, and return how many are not."""
-        if wait:
-            await self.snapshot.wait_for(self._unlinked_views.values())
+        await self.snapshot.wait_for(self._unlinked_views.values(), briefly=not wait)
         for view, path in list(self._unlinked_views.items()):
             if conversion := self.snapshot.converted(path):
                 link_file(conversion.path, self.root / view)

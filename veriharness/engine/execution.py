@@ -6,10 +6,10 @@ from contextlib import ExitStack, closing, suppress
 
 from veriharness.engine import delivery
 from veriharness.engine.bindings import try_image
-from veriharness.engine.errors import StopError
+from veriharness.engine.errors import StopError, explain, is_resumable_stop
 from veriharness.engine.job import Job
 from veriharness.engine.outcome import build_result, closing_warnings
-from veriharness.engine.scheduler import Scheduler, explain, is_resumable_stop
+from veriharness.engine.scheduler import Scheduler
 from veriharness.engine.state import Run
 from veriharness.errors import InputError, VeriHarnessError
 from veriharness.interfaces.model import ModelError

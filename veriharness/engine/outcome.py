@@ -7,9 +7,10 @@ from typing import Literal
 from veriharness.engine.bindings import sandbox_warnings
 from veriharness.engine.decision import listed
 from veriharness.engine.delivery import base_digests, changed_files, digests
+from veriharness.engine.errors import explain, is_resumable_stop
 from veriharness.engine.evidence import cited_checks
 from veriharness.engine.findings import rank, runner_up, unexamined
-from veriharness.engine.scheduler import Scheduler, explain, is_resumable_stop
+from veriharness.engine.scheduler import Scheduler
 from veriharness.engine.state import Run
 from veriharness.protocol.models import Outcome
 from veriharness.protocol.plan import StagePlan

@@ -21,7 +21,7 @@ from veriharness.interfaces.reader import Image, Problem, UnreadableError
 from veriharness.interfaces.sandbox import CommandResult, SandboxLimits
 from veriharness.protocol.records import RecordShape
 from veriharness.task.snapshot import Snapshot, view_warnings
-from veriharness.text import counted, one_line, shorten
+from veriharness.text import one_line, shorten
 
 _PARAMETERS: dict[str, dict[str, Any]] = {
     "bash": {"command": {"type": "string"}},
@@ -145,9 +145,7 @@ class CheckTools:
         result = await self._desk.run(command)
         notes = [self._ending(result)]
         if unmade:
-            notes.append(
-                f"[{counted(unmade, 'view')} were not made yet. A command that names views/ waits for them.]"
-            )
+            notes.append(f"[Views not made yet: {unmade:,}. A command that names views/ waits for them.]")
         return Output(command, "\n".join(filter(None, [result.output.removesuffix("\n"), *notes])))
 
     def _ending(self, result: CommandResult) -> str:

@@ -110,7 +110,9 @@ def _finish(
         )
     for rollout in rollouts if task.has_deliverables else ():
         if not any(file.size for file in task.deliverables(rollout).values()):
-            walker.warnings.append(f"The rollout {rollout} is empty: it delivers nothing, or only empty files.")
+            walker.warnings.append(
+                f"The rollout {rollout} is empty: it delivers nothing, or only empty files."
+            )
     return task
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +16,7 @@ from veriharness.views.store import ViewStore
 from veriharness.views.writing import Conversion
 
 MAX_SPEC_MB = 10
+BRIEF_WAIT_SECONDS = 10
 _MAX_NAME_BYTES = 255
 _CONVERTERS = min(os.cpu_count() or 1, 4)
 
@@ -56,6 +58,7 @@ class Snapshot:
         self.store = store
         self.folder = folder
         self.view_paths = {f.path: path for f in task.files.values() if (path := view_path(f, store.catalog))}
+        self._brief_until = time.monotonic() + BRIEF_WAIT_SECONDS
         self._converters = ThreadPoolExecutor(_CONVERTERS)
         self._conversions: dict[str, asyncio.Future[Conversion]] = {}
 
@@ -78,9 +81,13 @@ class Snapshot:
         conversion = self._conversions[path]
         return conversion.result() if conversion.done() else None
 
-    async def wait_for(self, paths: Iterable[str]) -> None:
+    async def wait_for(self, paths: Iterable[str], *, briefly: bool = False) -> None:
+        """`briefly`: only during the first seconds, which is all that a small task's views take."""
+        patience = self._brief_until - time.monotonic() if briefly else None
+        if patience is not None and patience <= 0:
+            return
         if pending := [self._conversions[path] for path in paths if not self._conversions[path].done()]:
-            await asyncio.wait(pending)
+            await asyncio.wait(pending, timeout=patience)
 
     def warnings(self) -> list[str]:
         """For the views made so far."""
