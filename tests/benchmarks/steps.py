@@ -74,11 +74,12 @@ class Endpoint(OpenAIChat):
 
 
 def cpu_seconds(pid):
-    """Of a process, its finished children and its living ones."""
+    """Of a process alone, and with its finished and living children."""
     process = Path("/proc", str(pid))
     ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
+    seconds = [int(count) / os.sysconf("SC_CLK_TCK") for count in ticks]
     living = [child for path in process.glob("task/*/children") for child in path.read_text().split()]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, living))
+    return sum(seconds[:2]), sum(seconds) + sum(cpu_seconds(child)[1] for child in living)
 
 
 def milliseconds_a_step(command_for):
@@ -110,7 +111,7 @@ def milliseconds_a_step(command_for):
     (start, _), (end, results) = readings
     if short := [result for result in results if len(result) < OUTPUT_CHARACTERS]:
         sys.exit(f"A command did not run: {short[0]}")
-    return (end - start) / STEPS * 1000
+    return [(after - before) / STEPS * 1000 for before, after in zip(start, end, strict=True)]
 
 
 def ours(folder, url):
@@ -133,11 +134,12 @@ def main():
 
     runs = [[milliseconds_a_step(program) for program in programs.values()] for _ in range(arguments.runs)]
     times = dict(zip(programs, zip(*runs, strict=True), strict=True))
-    median = {name: statistics.median(each) for name, each in times.items()}
+    median = {name: statistics.median(total for _, total in each) for name, each in times.items()}
     for name, each in times.items():
-        ratio = median[name] / median["bare loop"]
+        own, totals = zip(*each, strict=True)
         print(
-            f"{name:15} {median[name]:5.1f} ms a step ({min(each):.1f} to {max(each):.1f}), {ratio:.2f} x bare"
+            f"{name:15} {median[name]:5.1f} ms a step ({min(totals):.1f} to {max(totals):.1f}), "
+            f"{median[name] / median['bare loop']:.2f} x bare; {statistics.median(own):.1f} ms in its own process"
         )
     if median["veriharness"] > min(MOST_OVER_BARE * median["bare loop"], median.get("mini-swe-agent", 1e9)):
         sys.exit(f"Too slow: the aim is at most {MOST_OVER_BARE} x bare, and less than mini-swe-agent.")

@@ -97,6 +97,11 @@ def test_failed_response_is_an_error(serve):
     assert (failure.kind, "Oops" in str(failure)) == ("transient", True)
 
 
+def test_call_that_llama_cpp_cannot_parse_is_a_malformed_turn(serve):
+    unparsed = RefusedError('Failed to parse input at pos 22: {"name": "png", "arguments": {}}', 500)
+    assert Conversation(serve(OpenAIChat, unparsed)).ask().stop == "malformed"
+
+
 def test_policy_error_is_a_refusal(serve):
     error = {
         "message": "Your request was rejected as a result of our safety system.",

@@ -21,7 +21,7 @@ def test_real_model_ends_in_a_valid_result_or_an_honest_failure(tmp_path):
     task, out = make_task(tmp_path), tmp_path / "run"
     command = [sys.executable, "-m", "veriharness", "verify", task, "--out", out, "--json"]
     command += ["--model", f"openai/{NAME}", "--api-base", ADDRESS]
-    command += ["--max-output-tokens", "256", "--limit", "turns=8"]
+    command += ["--max-output-tokens", "256", "--limit", "turns=8", "--request-timeout", "1800"]
     done = subprocess.run(command, capture_output=True, text=True)
     print(done.stderr, done.stdout)
 

@@ -44,7 +44,7 @@ def test_text_calls_and_results_make_the_round_trip(serve, provider):
         (Turn("The total is", stop="length"), "length"),
         (Turn(calls=[LS, ("bash", '{"command": "ca')], stop="length"), "length"),
         (Turn(calls=[("bash", "")]), "done"),
-        (Turn(calls=[("bash", "[1]")]), "done"),
+        (Turn(calls=[("bash", "[1]"), ("bash", '{"command": NaN}')]), "done"),
         (Turn(calls=[("no_such_tool", {})]), "done"),
         (Turn(stop="refusal", thinks=False), "refusal"),
     ],

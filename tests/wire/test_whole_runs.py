@@ -115,9 +115,6 @@ def lengthened_example(example):
     for context in ("resolve", "challenge"):
         *checks, submit = script[context]
         script[context] = [*islice(cycle(checks), INVESTIGATION_TURNS - 1), submit]
-    script["judge"].append(
-        Turn(calls=[("submit_deliver", {"changes": [{"file": "memo.docx", "change": "EUR"}]})])
-    )
     return script
 
 

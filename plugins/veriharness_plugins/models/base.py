@@ -15,6 +15,8 @@ from veriharness_plugins.models.library import Json, close_connections, litellm,
 # Room for long reasoning and a long record. Providers count the limit itself against rate limits.
 DEFAULT_OUTPUT_TOKENS = 32_000
 POLICY_CODES = ("content_policy_violation", "content_filter", "invalid_prompt")
+# How Gemini, llama.cpp and Ollama say that the model wrote a call that they cannot parse.
+UNPARSED_CALL = ("MALFORMED_FUNCTION_CALL", "Failed to parse input at pos", "error parsing tool call")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
@@ -80,7 +82,7 @@ class LiteLLMModel(Model):
             or getattr(error, "code", None) in POLICY_CODES
         ):
             return Reply(message=empty, usage=Usage(), stop="refusal")
-        if "MALFORMED_FUNCTION_CALL" in str(error):
+        if any(words in str(error) for words in UNPARSED_CALL):
             return Reply(message=empty, usage=Usage(), stop="malformed")
         raise model_error(self.name, error, self.endpoint.api_base) from None
 

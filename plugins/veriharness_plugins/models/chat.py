@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
@@ -102,8 +101,7 @@ class ChatModel(LiteLLMModel):
         return turn | {"tool_call_id": message.call_id} if message.role == "tool" else turn
 
     def _assistant_turn(self, message: Message) -> Json:
-        # A copy, since LiteLLM edits what it is given.
-        turn: Json = deepcopy(message.provider_data or {})
+        turn: Json = history.copied(message.provider_data or {})
         if self.endpoint.local:
             turn.pop("provider_specific_fields", None)  # LiteLLM's own, and strict servers refuse it.
         turn["role"] = "assistant"

@@ -1,7 +1,6 @@
 """Claude, by the Messages API. LiteLLM's chat route reorders thinking blocks, which Claude refuses."""
 
 import json
-from copy import deepcopy
 from typing import Any, Literal
 
 from veriharness import Message, ModelOptions, Reply, Request, ToolCall, Usage
@@ -104,7 +103,7 @@ def _user_blocks(message: Message) -> list[Json]:
 
 
 def _assistant_blocks(message: Message) -> list[Json]:
-    stored = deepcopy(message.provider_data) or [_text(message.text), *map(_tool_use, message.calls)]
+    stored = history.copied(message.provider_data) or [_text(message.text), *map(_tool_use, message.calls)]
     blocks = [block for block in stored if _is_whole(block)]
     if not blocks or blocks[-1]["type"] in ("thinking", "redacted_thinking"):
         blocks.append(_text(history.NO_REPLY))

@@ -15,7 +15,7 @@ from veriharness_plugins.models.library import litellm
 Kind = Literal["transient", "overflow", "setup", "rejected"]
 
 MAX_MESSAGE = 800
-LITELLM_PREFIX = re.compile(r"^((litellm\.)?\w+(Error|Timeout): )*(\w+Exception - )?")
+LITELLM_PREFIX = re.compile(r"^((litellm\.)?\w*(Error|Timeout): )*(\w+Exception - )?")
 SHORTEST_SECRET = 6  # Stand-ins such as "none" are also ordinary words.
 SECRET_VARIABLE = re.compile(r"KEY|SECRET|PASSWORD|CREDENTIALS|(^|_)TOKEN($|_)")
 URL_LOGIN = re.compile(r"(?<=://)[^/\s]*@")

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import marshal
 from collections.abc import Iterable
+from typing import Any
 
 from veriharness import Image, ToolCall
 from veriharness_plugins.models.library import Json
@@ -10,13 +12,19 @@ from veriharness_plugins.models.library import Json
 # Providers refuse an empty turn, and leaving it out would change what later turns follow.
 NO_REPLY = "(no reply)"
 NO_CONTENT = "(empty)"
+# Python alone reads NaN and Infinity as JSON, and `int` refuses them.
+STRICT_JSON = json.JSONDecoder(parse_constant=int)
+
+
+def copied(data: Any) -> Any:
+    """A copy of stored JSON, since LiteLLM edits what it is given. `deepcopy` takes several times as long."""
+    return marshal.loads(marshal.dumps(data))
 
 
 def arguments_object(arguments: str) -> Json | None:
     """A call's arguments, or None if they are not a JSON object."""
     try:
-        value = json.loads(arguments)
-        json.dumps(value, allow_nan=False)
+        value = STRICT_JSON.decode(arguments)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

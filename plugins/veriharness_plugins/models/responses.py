@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from copy import deepcopy
 from typing import Any, Literal
 
 from veriharness import Message, Reply, Request, Tool, ToolCall
@@ -101,7 +100,7 @@ def _items(message: Message) -> list[Json]:
 
 
 def _assistant_items(message: Message) -> list[Json]:
-    items: list[Json] = deepcopy(message.provider_data) or [
+    items: list[Json] = history.copied(message.provider_data) or [
         *([{"role": "assistant", "content": message.text}] if message.text.strip() else []),
         *(
             {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}

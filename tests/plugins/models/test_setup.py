@@ -1,6 +1,7 @@
 """A model that cannot work is refused before anything is sent, with the cause and the fix."""
 
 import importlib.util
+import re
 
 import pytest
 
@@ -100,3 +101,17 @@ def test_users_window_wins():
 @pytest.mark.usefixtures("keys")
 def test_one_provider_does_not_borrow_anothers_price():
     assert model("groq/gpt-5.5").prices is None
+
+
+def test_names_in_the_manual_work_with_the_variables_beside_them(pytestconfig, monkeypatch):
+    manual = (pytestconfig.rootpath / "docs/providers.md").read_text()
+    table = manual.partition("## Names and keys")[2].partition("\n## ")[0]
+    rows = [re.findall(r"`(.+?)`", row) for row in table.splitlines() if row.startswith("|") and "/" in row]
+    assert len(rows) > 3
+    for name, *variables in rows:
+        if name.startswith("vertex_ai/"):
+            continue  # It needs Google's library, which is optional.
+        with monkeypatch.context() as environment:
+            for variable in variables:
+                environment.setenv(variable, "dummy")
+            assert model(name).prices or name.startswith("azure/"), name

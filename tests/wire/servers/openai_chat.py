@@ -79,7 +79,7 @@ class OpenAIChat(Provider):
 
 def is_object(arguments):
     try:
-        return isinstance(json.loads(arguments), dict)
+        return isinstance(json.loads(arguments, parse_constant=int), dict)
     except ValueError:
         return False
 
