@@ -65,7 +65,7 @@ def marked_up(folder):
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     skip_if_unavailable(None if program else "Chromium is not installed")
     from playwright.sync_api import sync_playwright
 
