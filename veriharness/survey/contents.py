@@ -38,7 +38,9 @@ class Comparison:
 
 def view_lines(view: Path) -> list[str]:
     """One string for each segment, with its locator."""
-    return [line for line in _SEGMENT_END.split(view.read_bytes().decode()) if "\t" in line]
+    text = view.read_bytes().decode()
+    lines = _SEGMENT_END.split(text) if "\n\t" in text else text.split("\n")
+    return [line for line in lines if "\t" in line]
 
 
 def read_line(reader: Reader, line: str) -> tuple[Segment, Sequence[Statement] | None]:

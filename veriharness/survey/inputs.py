@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from veriharness.interfaces.reader import Reader, UnreadableError
 from veriharness.survey.contents import StatementError, read_line, view_lines
-from veriharness.survey.values import decimal_mark, figures_in, parse
+from veriharness.survey.values import decimal_mark, figures_in, is_plain, parse
 from veriharness.task.model import Task, TaskFile
 from veriharness.views.store import ViewStore
 
@@ -70,8 +70,8 @@ class InputFigures:
 
 def _forms(text: str, mark: str | None) -> Iterator[float]:
     """120m may stand as 120 in a table of millions, and 7.5% as 0.075."""
-    if text.isdecimal():
-        yield float(text)
+    if mark == "." and is_plain(text):
+        yield abs(float(text))
     elif figure := parse(text, mark):
         for power in dict.fromkeys((0, figure.power, 2 * (figure.unit == "%"))):
             yield from (abs(float(reading.scaleb(-power))) for reading in figure.readings)

@@ -1,8 +1,10 @@
 """The survey of a whole pool."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from veriharness.interfaces.reader import UnreadableError
 from veriharness.interfaces.survey import Survey
@@ -30,7 +32,30 @@ def survey_pool(
     shared = [each for each in same if len(each.files) > 1 or len(names) == 1]
     chosen = [each for each in deliverables if each.versions[1:]] + shared[:MAX_SAME_FILES]
     _convert(store, [version.file for each in chosen for version in each.versions])
+    with _collector_paused():
+        return _survey(task, store, names, deliverables, chosen, inputs)
 
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A big survey makes millions of objects and keeps them, so searching them for garbage is lost time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _survey(
+    task: Task,
+    store: ViewStore,
+    names: tuple[str, ...],
+    deliverables: Sequence[Deliverable],
+    chosen: Sequence[Deliverable],
+    inputs: bool,
+) -> Survey:
     everyone = Scope("", [(name,) for name in names], names)
     delivered = fold_omissions(_delivery(task, each, names) for each in deliverables)
     entries = [(everyone, entry) for entry in delivered]
@@ -51,7 +76,7 @@ def survey_pool(
         disputed=disputed,
         agreed=agreed_claims(consensus, figures),
         unaligned=notes,
-        identical=bool(deliverables) and len(same) == len(deliverables) and not disputed,
+        identical={len(each.versions) for each in deliverables} == {1} and not disputed,
         agreement=agreement(disputed, names),
     )
 

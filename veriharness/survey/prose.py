@@ -121,7 +121,9 @@ def _sentence(locator: str, text: str, above: str, mark: str | None) -> tuple[li
 
 def _label(text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
     spelt = _PART_OF_YEAR.sub(lambda m: f"{m[2] or m[3]}{_ORDINALS[m[1]]} ", text.casefold())
-    words, years, parts = set(), set(), set()
+    words: set[str] = set()
+    years: set[str] = set()
+    parts: set[str] = set()
     for word in _WORD.findall(spelt):
         if period := _PERIOD.fullmatch(word):
             (years if period["year"] else parts).add(period["year"] or word)

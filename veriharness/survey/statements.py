@@ -7,7 +7,7 @@ from dataclasses import replace
 from veriharness.interfaces.reader import Statement
 from veriharness.survey.entries import Entry, is_omission, sides_of
 from veriharness.survey.grids import Node, describe, fold_downstream, trace
-from veriharness.survey.values import computed, parse
+from veriharness.survey.values import computed, is_plain, parse
 
 _Slot = list[Statement | None]
 
@@ -48,7 +48,7 @@ def _shown(statement: Statement) -> str:
 
 def _agreed(statement: Statement) -> Entry:
     value = statement.value or ""
-    if value.isdecimal() or parse(value, "."):
+    if is_plain(value) or parse(value, "."):
         return Entry(statement.key, (_shown(statement),), weight=1.5, figure=value)
     return Entry(statement.key, (_shown(statement),), weight=1.5 if statement.formula else 0.5)
 
@@ -67,7 +67,7 @@ def _compare(slot: _Slot) -> Node:
     if not sides:
         unsure = any(each.value is None for each in made)
         return Node(first, _agreed(replace(first, value=None) if unsure else first))
-    entry = Entry(first.key, [each and _shown(each) for each in slot], sides)
+    entry = Entry(first.key, [_shown(each) if each else None for each in slot], sides)
     entry.weight = 1 if is_omission(entry) else 2 if one_result or not any(figures.values()) else 3
     same_formula = len({each.formula for each in made}) == 1
     return Node(first, entry, follows=same_formula and len(made) == len(slot))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -183,7 +183,9 @@ class _Aligned:
         titles = []
         for number, name in enumerate(self._columns, 1):
             pairs = zip(self._tables, self._positions, strict=True)
-            headings = [table and (_cell(table.headings, at.get(name, -1)) or None) for table, at in pairs]
+            headings = [
+                _cell(table.headings if table else (), at.get(name, -1)) or None for table, at in pairs
+            ]
             titles.append(shorten(next(filter(None, headings), f"column {number}"), 40))
             if sides := sides_of(heading and heading.casefold() for heading in headings):
                 yield Entry(f"table at {self.locator}, heading of column {number}", headings, sides, 1.5)
@@ -202,18 +204,19 @@ class _Aligned:
         words = f"table at {self.locator}, row {shorten(self._key(first), 60)}"
         same = all(row == first for row in rows)
         if None in rows or len(first) <= self._key_width:
-            keys = (
-                row and tuple(value_key(cell, self._mark) for cell in row[self._key_width :]) for row in rows
-            )
-            entry = Entry(words, [row and " | ".join(row) for row in rows], sides_of(keys))
+            sides = sides_of(self._values(row) if row else None for row in rows)
+            entry = Entry(words, [" | ".join(row) if row else None for row in rows], sides)
             entry.weight = 1.5 if not entry.sides or is_omission(entry) else 3
             yield entry
         elif same and not by_cell:
             yield Entry(words, (" | ".join(first),), weight=2)
         else:
             for index in range(self._key_width, len(first)):
-                if any(texts := [(row and row[index]) or None for row in rows]):
+                if any(texts := [_cell(row or (), index) or None for row in rows]):
                     yield self._compare(f"{words}, {titles[index]}", texts)
+
+    def _values(self, row: Sequence[str]) -> Hashable:
+        return tuple(value_key(cell, self._mark) for cell in row[self._key_width :])
 
     def _compare(self, words: str, texts: Sequence[str | None]) -> Entry:
         keys = {text: value_key(text, self._mark) for text in set(texts) if text}

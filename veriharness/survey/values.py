@@ -64,6 +64,11 @@ def is_year(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
 
 
+def is_plain(text: str) -> bool:
+    """A number as a program writes it. Most cells are, and this is quicker than parsing."""
+    return _PLAIN.fullmatch(text) is not None
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that the texts' unambiguous numbers use, if they all use the same."""
     text = "\n".join(texts)
@@ -73,7 +78,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 def parse(text: str, mark: str | None = None) -> Figure | None:
     """The figure that is the whole of `text`. `mark` settles only what could be read either way."""
-    if mark == "." and _PLAIN.fullmatch(text):
+    if mark == "." and is_plain(text):
         return Figure((Decimal(text),))
     bracketed = text.startswith("(") and text.endswith(")")
     match = _FIGURE.fullmatch(_SPACED.sub("'", f"-{text[1:-1]}" if bracketed else text))

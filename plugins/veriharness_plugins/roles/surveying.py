@@ -79,20 +79,26 @@ def _cut(text: str, limit: int) -> str:
 
 
 def _brief(claim: Claim) -> dict[str, Any]:
+    """A claim that would crowd out the others is cut harder."""
+    full = _shortened(claim, listed=MAX_LISTED, chars=160)
+    return full if _size(full) <= MAX_CHARS // 4 else _shortened(claim, listed=3, chars=40)
+
+
+def _shortened(claim: Claim, listed: int, chars: int) -> dict[str, Any]:
     camps = [
         {
-            "value": _cut(camp.value, 160),
-            "rollouts": list(camp.rollouts[:MAX_LISTED]),
-            **({"more": len(camp.rollouts) - MAX_LISTED} if camp.rollouts[MAX_LISTED:] else {}),
+            "value": _cut(camp.value, chars),
+            "rollouts": list(camp.rollouts[:listed]),
+            **({"more": len(camp.rollouts) - listed} if camp.rollouts[listed:] else {}),
         }
-        for camp in claim.camps[:MAX_LISTED]
+        for camp in claim.camps[:listed]
     ]
     optional = {
         "more_camps": len(claim.camps) - len(camps),
         "folded": len(claim.folded),
-        "folded_claims": [_cut(folded.claim, 80) for folded in claim.folded[:3]],
-        "in_inputs": _cut(claim.in_inputs, 160),
-        "feeds": list(claim.feeds),
+        "folded_claims": [_cut(folded.claim, chars // 2) for folded in claim.folded[:3]],
+        "in_inputs": _cut(claim.in_inputs, chars),
+        "feeds": [_cut(key, chars) for key in claim.feeds],
     }
-    brief = {"id": claim.id, "claim": _cut(claim.claim, 200), "camps": camps, "entropy": claim.entropy}
+    brief = {"id": claim.id, "claim": _cut(claim.claim, chars + 40), "camps": camps, "entropy": claim.entropy}
     return brief | {key: value for key, value in optional.items() if value}

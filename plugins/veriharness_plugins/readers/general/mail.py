@@ -13,7 +13,7 @@ from email.message import EmailMessage
 from pathlib import Path
 from typing import cast
 
-from veriharness import Embedded, Reader, Segment, UnreadableError
+from veriharness import Embedded, Reader, Segment, Statement, UnreadableError
 from veriharness_plugins.readers.general.decoding import Decoded, decode, read_bytes
 from veriharness_plugins.readers.general.html_text import html_segments
 from veriharness_plugins.readers.general.locators import UniqueNames
@@ -32,6 +32,9 @@ class MailReader(Reader):
 
     def read(self, path: Path) -> Iterator[Segment | Embedded]:
         return _Walk().message(_parse(path))
+
+    def states(self, segment: Segment) -> list[Statement] | None:
+        return [] if segment.locator.lower() in ("date", "message-id") else None
 
     def parts(self, path: Path) -> dict[str, str]:
         attachments = (piece for piece in self.read(path) if isinstance(piece, Embedded))
