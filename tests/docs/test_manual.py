@@ -15,7 +15,7 @@ from veriharness.registry import Registry
 from veriharness.testing import call
 
 # The pages on one plugin have their examples run beside that plugin's tests.
-PAGES = ["concepts", "plugins", "protocols", "runs", "skills", "tutorial-protocol"]
+PAGES = ["concepts", "offline", "plugins", "protocols", "runs", "skills", "tutorial-protocol"]
 CHECKLIST = ROOT / "docs/examples/checklist.yaml"
 
 
@@ -94,7 +94,8 @@ def test_the_tutorial_shows_its_file_and_that_runs_with_no_python(run):
 )
 def test_links_lead_somewhere(page):
     broken = []
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "code", page.read_text())
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
         file = page.parent / target if target else page
         headings = re.findall(r"(?m)^#+ (.*)", file.read_text()) if anchor and file.exists() else []
         anchors = ["", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)]

@@ -12,7 +12,9 @@ from veriharness.registry import Registry
 def doctor(
     model: Annotated[str | None, typer.Option(envvar=MODEL_VARIABLE, help="The model to check.")] = None,
     api_base: Annotated[str | None, typer.Option(metavar="URL", help="Its address.")] = None,
-    containers: Annotated[bool, typer.Option("--containers", help="Check the sandboxes for --image instead.")] = False,
+    containers: Annotated[
+        bool, typer.Option("--containers", help="Check the sandboxes for --image instead.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Check the sandboxes, the optional programs and the model, and give each fix. No model is called."""

@@ -84,15 +84,14 @@ def bind_sandboxes(
     plan: Plan, names: Mapping[str, str], image: str | None, registry: Registry
 ) -> dict[str, Sandbox]:
     """A sandbox for each context that has bash."""
-    for name in names.values():
-        _named_sandbox(name, registry)
     aliases = {
         c: alias
         for c, alias in _aliases(plan, "sandbox", names).items()
         if "bash" in plan.contexts[c].spec.tools
     }
     chosen = {
-        alias: choose_sandbox(names.get(alias), image, registry) for alias in dict.fromkeys(aliases.values())
+        alias: choose_sandbox(names.get(alias), image, registry)
+        for alias in dict.fromkeys([*aliases.values(), *names])
     }
     if image and chosen and not any(sandbox.takes_image for sandbox in chosen.values()):
         fit = [name for name, sandbox in registry.sandboxes.items() if sandbox.takes_image]

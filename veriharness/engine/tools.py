@@ -99,7 +99,7 @@ def inspect_file(snapshot: Snapshot, path: str) -> tuple[Output, list[Problem]]:
     except UnreadableError as failure:
         found = [Problem(kind="unchecked", message=str(failure))]
     problems = [replace(problem, message=one_line(problem.message)) for problem in found]
-    lines = [": ".join(filter(None, (one_line(problem.locator), problem.message))) for problem in problems]
+    lines = ["\t".join(filter(None, (one_line(problem.locator), problem.message))) for problem in problems]
     return Output(
         f"inspect {path}", "\n".join(lines) or "[It opens, and its reader finds no problem.]"
     ), problems
@@ -116,10 +116,15 @@ class CheckTools:
     ) -> None:
         self.names = names
         self._desk = desk
-        self._sees_images = model is None or model.sees_images
+        self._model = model
         self._size = page_chars(model.window if model else None)
         self._limits = limits
         self._warn = warn
+
+    @property
+    def _sees_images(self) -> bool:
+        """Asked each time, as a model may learn from its server that it cannot."""
+        return self._model is None or self._model.sees_images
 
     async def run(self, name: str, arguments: Mapping[str, Any]) -> Output:
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from veriharness import Embedded, Image, Problem, Reader, Segment, Statement, UnreadableError
+from veriharness_plugins.readers.programs import LIBREOFFICE, TESSERACT
 
 if TYPE_CHECKING:
     from veriharness_plugins.readers.documents.office import OfficeFile
@@ -65,6 +66,7 @@ class _OfficeReader(_DocumentReader):
 
 class WordReader(_OfficeReader):
     name = "docx"
+    programs = LIBREOFFICE
     patterns: tuple[str, ...] = ("*.docx", "*.docm", "*.dotx", "*.dotm")
 
     def _kind(self) -> type["OfficeFile"]:
@@ -81,6 +83,7 @@ class LegacyWordReader(WordReader):
 
 class SlidesReader(_OfficeReader):
     name = "pptx"
+    programs = LIBREOFFICE
     patterns: tuple[str, ...] = ("*.pptx", "*.pptm", "*.ppsx", "*.potx")
 
     def _kind(self) -> type["OfficeFile"]:
@@ -97,6 +100,7 @@ class LegacySlidesReader(SlidesReader):
 
 class PdfReader(_DocumentReader):
     name = "pdf"
+    programs = TESSERACT
     patterns = ("*.pdf",)
 
     def read(self, path: Path) -> Iterator[Segment | Embedded]:
@@ -113,6 +117,7 @@ class PdfReader(_DocumentReader):
 
 class ImageReader(Reader):
     name = "image"
+    programs = TESSERACT
     patterns = ("*.png", "*.jpg", "*.jpeg", "*.gif", "*.webp", "*.tif", "*.tiff", "*.bmp")
 
     def read(self, path: Path) -> Iterator[Segment]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from veriharness import Image, Problem, Reader, Segment, Statement
 from veriharness_plugins.readers import libreoffice
+from veriharness_plugins.readers.programs import LIBREOFFICE
 
 
 @cache
@@ -23,6 +24,7 @@ class _CellReader(Reader):
 
 class WorkbookReader(_CellReader):
     name = "xlsx"
+    programs = LIBREOFFICE
     patterns = ("*.xlsx", "*.xlsm", "*.xltx", "*.xltm")
 
     def read(self, path: Path) -> Iterable[Segment]:
@@ -48,6 +50,7 @@ class WorkbookReader(_CellReader):
 
 class ConvertedWorkbookReader(_CellReader):
     name = "xls"
+    programs = LIBREOFFICE
     patterns = ("*.xls", "*.xlsb", "*.ods")
 
     def __init__(self) -> None:
