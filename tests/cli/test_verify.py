@@ -79,7 +79,8 @@ def test_the_summary_says_what_was_picked_changed_and_left_open(task, tmp_path):
     assert endpoint.received[0].body["reasoning_effort"] == "high"
     for expected in (
         "Revised r2, chosen from 3 rollouts.\nOnly r2 adds up.",
-        '[refuted] The currency is USD (against all)\n    It is EUR.\n    "currency EUR" (challenge-1: read workspace/sales.txt)',
+        "[refuted] The currency is USD (against all)\n    It is EUR.\n",
+        '    "currency EUR" (challenge-1: read workspace/sales.txt)',
         "Changed\n  answer.txt\n    USD became EUR.",
         "Still open\n  [bold]Gross\\x1b[2J or net?\n    - gross\n    - net\n    Preferred: gross",
         "Deliverable  run/deliverables/answer.txt",

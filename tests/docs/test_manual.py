@@ -31,11 +31,11 @@ def checkout(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("line", [line for block in blocks("sh") for line in block.splitlines()])
-def test_a_command(line, checkout):
-    program, *arguments = shlex.split(line)
-    done = cli(*arguments, cwd=checkout)
-    assert (program, done.returncode, bool(done.stdout)) == ("veriharness", 0, True), done.stderr
+@pytest.mark.parametrize("block", blocks("sh"), ids=lambda block: block.splitlines()[0])
+def test_commands(block, checkout):
+    for program, *arguments in map(shlex.split, block.splitlines()):
+        done = cli(*arguments, cwd=checkout)
+        assert (program, done.returncode, bool(done.stdout)) == ("veriharness", 0, True), done.stderr
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[0])

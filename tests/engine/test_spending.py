@@ -120,10 +120,11 @@ def test_a_very_long_retry_after_stops_the_run_resumably(run):
     assert (result.status, "a wait of 7200 s" in result.error) == ("partial", True)
 
 
-def test_a_bad_key_is_bad_input_when_nothing_was_spent(run):
+def test_a_bad_key_is_bad_input_when_nothing_was_spent_and_leaves_the_folder_free(run, tmp_path):
     refusal = [ModelError("the key was refused", kind="setup")]
     with pytest.raises(InputError, match="the key was refused"):
-        run({"resolve": refusal, "challenge": refusal})
+        run({"resolve": refusal, "challenge": refusal}, out=tmp_path / "run")
+    assert run(script(), out=tmp_path / "run", seed=1)[0].status == "complete"
 
 
 def test_a_failure_lets_the_other_contexts_call_finish(run):

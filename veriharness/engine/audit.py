@@ -25,6 +25,7 @@ from veriharness.runs.journal import JOURNAL, read_journal
 from veriharness.runs.origin import Origin, read_origin
 from veriharness.runs.result import Result
 from veriharness.task.snapshot import Snapshot, copy_file
+from veriharness.threads import to_the_end
 from veriharness.views.store import ViewStore
 
 
@@ -166,7 +167,7 @@ class _Rerun:
                         previous, desk = desk, self._desk(work / str(number), Scope(**event.data), hide=hide)
                         if previous:
                             await previous.close()
-                        await asyncio.to_thread(self._lay_out, desk, previous, hide=hide)
+                        await to_the_end(self._lay_out, desk, previous, hide=hide)
                     elif desk and (check := _check_of(event)):
                         made[check["id"]] = await self._run(desk, check)
             finally:

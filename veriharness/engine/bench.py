@@ -13,6 +13,7 @@ from veriharness.engine.state import Run
 from veriharness.engine.tools import CheckTools, Output, inspect_file
 from veriharness.interfaces.check import Check
 from veriharness.interfaces.reader import Problem
+from veriharness.threads import to_the_end
 
 
 class Bench:
@@ -78,7 +79,7 @@ class Bench:
                 self._scope,
                 partial(run.open_shell, self._context),
             )
-            await asyncio.to_thread(
+            await to_the_end(
                 self._desk.lay_out, run.job.skills, self._scope.folders(run.folder.path, run.delivered)
             )
         return self._desk

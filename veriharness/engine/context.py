@@ -22,6 +22,7 @@ from veriharness.protocol.plan import ContextPlan, StagePlan
 from veriharness.protocol.records import RecordShape
 from veriharness.protocol.skills import select_skills
 from veriharness.text import counted
+from veriharness.threads import to_the_end
 
 
 class Context:
@@ -92,9 +93,7 @@ class Context:
         open_shell = partial(run.open_shell, self._plan.name)
         desk = Desk(run.context_folder(self.name), run.snapshot, self._scope, open_shell)
         try:
-            await asyncio.to_thread(
-                self._lay_out, desk, seed=stage.role.delivers and first and prompt is not None
-            )
+            await to_the_end(self._lay_out, desk, seed=stage.role.delivers and first and prompt is not None)
             if not transcript.messages:
                 await self._open(stage, desk)
             if prompt is not None:

@@ -12,6 +12,7 @@ from veriharness.runs.files import link_file, remove_folder
 from veriharness.task.model import Task, TaskFile, deliverables_folder
 from veriharness.task.snapshot import Snapshot, copy_file
 from veriharness.text import one_line
+from veriharness.threads import to_the_end
 
 SCRATCH = "scratch"
 OUT = "out"
@@ -95,7 +96,7 @@ class Desk:
     async def close(self) -> None:
         if self._shell:
             await self._shell.close()
-        await asyncio.to_thread(self._clear)
+        await to_the_end(self._clear)
 
     def _clear(self) -> None:
         """Remove what can be laid out again. What the context made stays, for resume and for the user."""

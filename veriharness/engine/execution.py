@@ -13,12 +13,13 @@ from veriharness.engine.scheduler import Scheduler
 from veriharness.engine.state import Run
 from veriharness.errors import InputError, VeriHarnessError
 from veriharness.interfaces.model import ModelError
-from veriharness.runs.files import remove_folder, write_atomically
+from veriharness.runs.files import empty_folder, remove_folder, write_atomically
 from veriharness.runs.folder import PROTOCOL, REJECTED, REPORT, RESULT, RunFolder
 from veriharness.runs.journal import Journal
 from veriharness.runs.origin import ORIGIN
 from veriharness.runs.result import Result, is_final
 from veriharness.task.snapshot import Snapshot
+from veriharness.threads import to_the_end
 from veriharness.views.store import ViewStore
 
 
@@ -84,7 +85,7 @@ async def _work(run: Run, scheduler: Scheduler) -> None:
         return
     await run.snapshot.wait_for(run.snapshot.view_paths)
     if run.base and not run.delivered:
-        run.delivered = await asyncio.to_thread(delivery.collect_base, run)
+        run.delivered = await to_the_end(delivery.collect_base, run)
     if run.delivered:
         run.diffs = await asyncio.to_thread(delivery.base_diffs, run)
         kept = delivery.publish(run.delivered, run.folder.deliverables, delivery.base_digests(run))
@@ -111,5 +112,8 @@ def _conclude(run: Run, scheduler: Scheduler, result: Result, ending: BaseExcept
     cause = scheduler.ending[1] if scheduler.ending else None
     is_setup = isinstance(cause, InputError) or (isinstance(cause, ModelError) and cause.kind == "setup")
     if is_setup and not run.budget.by_stage:
+        if not run.journal.past:
+            # Nothing of worth is here, and it would keep the corrected command from using this folder.
+            empty_folder(run.folder.path)
         raise InputError(str(cause)) from cause
     return result

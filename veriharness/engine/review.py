@@ -19,6 +19,7 @@ from veriharness.protocol.records import Record
 from veriharness.runs.files import remove_folder
 from veriharness.task.model import deliverables_folder
 from veriharness.text import one_line
+from veriharness.threads import to_the_end
 
 
 @dataclass(kw_only=True)
@@ -54,11 +55,11 @@ class _Review(Review):
         )
         folders = {name: folder for name, folder in (("base", self.base), (OUT, self.delivered)) if folder}
         try:
-            await asyncio.to_thread(desk.lay_out, {}, folders)
+            await to_the_end(desk.lay_out, {}, folders)
             return await desk.run(command)
         finally:
             await desk.close()
-            await asyncio.to_thread(remove_folder, root)
+            await to_the_end(remove_folder, root)
 
 
 async def apply_rules(

@@ -14,6 +14,7 @@ from veriharness.errors import VeriHarnessError
 from veriharness.protocol.plan import StagePlan
 from veriharness.protocol.records import Record
 from veriharness.runs.folder import REJECTED
+from veriharness.threads import to_the_end
 
 Status = Literal["done", "skipped", "failed", "unfinished"]
 
@@ -95,9 +96,7 @@ class Scheduler:
             if delivery.needs_delivery(run):
                 record = await self._player.once(stage)
             if record is not None and stage.name not in run.overruled:
-                run.delivered = await asyncio.to_thread(
-                    delivery.collect_out, run, run.context_folder(stage.context)
-                )
+                run.delivered = await to_the_end(delivery.collect_out, run, run.context_folder(stage.context))
                 self.revised_by = stage.name
                 return record
         except Exception as error:
@@ -105,7 +104,7 @@ class Scheduler:
                 raise
             run.warn(f"{stage.name} failed, so {run.base} is delivered unchanged: {explain(cause)}")
         if run.base:
-            run.delivered = await asyncio.to_thread(delivery.collect_base, run)
+            run.delivered = await to_the_end(delivery.collect_base, run)
         return record
 
     async def _accept(self, stage: StagePlan) -> Record | None:
@@ -128,7 +127,7 @@ class Scheduler:
             if run.base is None or is_resumable_stop(cause := self._note_failure(stage, error)):
                 raise
             reason = f"failed: {explain(cause)}"
-        await asyncio.to_thread(delivery.set_revision_aside, run)
+        await to_the_end(delivery.set_revision_aside, run)
         self.revised_by = None
         if run.base is None:
             raise StageError(

@@ -1,6 +1,5 @@
 """Judges a submission: its shape, its evidence, and the protocol's rules."""
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from veriharness.engine.untrusted import UnsafePathError
 from veriharness.interfaces.check import Check
 from veriharness.protocol.plan import StagePlan
 from veriharness.protocol.records import Record, RecordError, RecordShape
+from veriharness.threads import to_the_end
 
 MAX_REJECTIONS = 3
 _MAX_REASONS = 30
@@ -70,7 +70,7 @@ class Gate:
         if not self.stage.role.delivers:
             return [], []
         try:
-            delivered = await asyncio.to_thread(collect_out, self.run, self.root)
+            delivered = await to_the_end(collect_out, self.run, self.root)
         except UnsafePathError as error:
             return [str(error)], []
         return await apply_rules(self.run, self.stage, record, delivered=delivered)

@@ -11,6 +11,7 @@ from pathlib import Path
 from veriharness.errors import InputError
 from veriharness.task.model import Task, TaskFile, deliverables_folder
 from veriharness.text import read_text
+from veriharness.threads import to_the_end
 from veriharness.views.catalog import Catalog
 from veriharness.views.store import ViewStore
 from veriharness.views.writing import Conversion
@@ -63,7 +64,7 @@ class Snapshot:
         self._conversions: dict[str, asyncio.Future[Conversion]] = {}
 
     async def take(self) -> None:
-        await asyncio.to_thread(self._copy)
+        await to_the_end(self._copy)
         loop = asyncio.get_running_loop()
         # Every stage starts with the deliverables, so they are converted first.
         for path in sorted(self.view_paths, key=lambda path: self.task.files[path].part != "deliverables"):

@@ -21,6 +21,9 @@ class NoCollateralDamage(Rule):
             return []
         items = [*_items(review.decision, "plan"), *_items(review.decision, "unresolved")]
         planned = {name for name in review.changed_files if any(_covers(item, name) for item in items)}
+        planned |= {
+            c.name for c in changes(review) if c.name not in planned and await _names_inside(review, c, items)
+        }
         problems = [
             _unplanned(name, in_base=(review.base / name).is_file())
             for name in review.changed_files
@@ -40,6 +43,16 @@ def _items(record: Mapping[str, Any] | None, key: str) -> list[Mapping[str, Any]
 
 def _covers(item: Mapping[str, Any], name: str) -> bool:
     return any(PurePosixPath(name).is_relative_to(str(entry)) for entry in item.get("files") or ())
+
+
+async def _names_inside(review: Review, change: Change, items: list[Mapping[str, Any]]) -> bool:
+    """A plan for a patch or an archive often names the files in it, and the deliverer cannot amend a plan."""
+    try:
+        parts = await review.parts(change.before) if change.before else {}
+    except UnreadableError:
+        return False
+    entries = {str(entry) for item in items for entry in item.get("files") or ()}
+    return any(f" {part}".endswith(f" {entry}") for part in parts for entry in entries)
 
 
 def _unplanned(name: str, *, in_base: bool) -> Problem:

@@ -23,6 +23,13 @@ def test_only_files_that_the_decision_names_may_change(tmp_path):
     assert named == ["data2/d.md:", "notes.md:"]
 
 
+@pytest.mark.parametrize(("named", "accepted"), [("src/a.py", True), ("src/b.py", False)])
+def test_naming_a_file_inside_a_patch_names_the_patch(tmp_path, named, accepted):
+    patch = {"fix.patch": "--- a/src/a.py\n+++ b/src/a.py\n@@ -1 +1 @@\n-old\n+new\n"}
+    run = deliver(tmp_path, patch, "sed -i s/new/newer/ out/fix.patch", decision=plan("Mend.", named), **RULE)
+    assert (run.rejection == "") == accepted
+
+
 def test_a_rebuild_has_nothing_to_protect(tmp_path):
     run = deliver(tmp_path, BASE, "echo new > out/z.md", decision={"base": None, **plan("Write.", "a.md")})
     assert (run.rejection, run.result.outcome, run.result.files) == ("", "rebuilt", ["z.md"])

@@ -94,8 +94,12 @@ class Inspector:
             self._stage.warn(f"not fully checked: {listed(list(self._unchecked), most=3)}")
         # What all share is set apart, so that it cannot hide one more fault of its kind.
         places = Counter(place for own in sightings.values() for place in {s.place for s in own})
-        shared = {r: [s for s in own if places[s.place] == len(chosen)] for r, own in sightings.items()}
-        rest = {r: [s for s in own if places[s.place] < len(chosen)] for r, own in sightings.items()}
+        # Missing values are one lapse however many there are, so they are never split in two.
+        common = {
+            place for place, n in places.items() if n == len(chosen) and "missing-value" not in place[:2]
+        }
+        shared = {r: [s for s in own if s.place in common] for r, own in sightings.items()}
+        rest = {r: [s for s in own if s.place not in common] for r, own in sightings.items()}
         return [*_grouped(rest), *_grouped(shared), *map(_excused, _grouped(inherited))]
 
     async def _inspect(self, files: list[File]) -> None:
@@ -185,7 +189,7 @@ def _grouped(sightings: dict[str, list[Sighting]]) -> Iterator[Finding]:
             conclusion="The file's reader finds this."
             if problem.certain
             else "It looks wrong, but may be meant.",
-            evidence=[cite(first.check, problem.message)],
+            evidence=[cite(first.check, f"{problem.locator} {problem.message}".strip())],
         )
 
 
