@@ -134,14 +134,14 @@ def main():
 
     runs = [[milliseconds_a_step(program) for program in programs.values()] for _ in range(arguments.runs)]
     times = dict(zip(programs, zip(*runs, strict=True), strict=True))
-    median = {name: statistics.median(total for _, total in each) for name, each in times.items()}
-    for name, each in times.items():
-        own, totals = zip(*each, strict=True)
+    own = {name: statistics.median(alone for alone, _ in each) for name, each in times.items()}
+    total = {name: statistics.median(whole for _, whole in each) for name, each in times.items()}
+    for name in times:
         print(
-            f"{name:15} {median[name]:5.1f} ms a step ({min(totals):.1f} to {max(totals):.1f}), "
-            f"{median[name] / median['bare loop']:.2f} x bare; {statistics.median(own):.1f} ms in its own process"
+            f"{name:15} {own[name]:5.1f} ms a step in its own process, {own[name] / own['bare loop']:.2f} x bare; "
+            f"{total[name]:5.1f} ms with its sandbox and commands, {total[name] / total['bare loop']:.2f} x bare"
         )
-    if median["veriharness"] > min(MOST_OVER_BARE * median["bare loop"], median.get("mini-swe-agent", 1e9)):
+    if own["veriharness"] > min(MOST_OVER_BARE * own["bare loop"], own.get("mini-swe-agent", 1e9)):
         sys.exit(f"Too slow: the aim is at most {MOST_OVER_BARE} x bare, and less than mini-swe-agent.")
 
 

@@ -69,7 +69,7 @@ def test_the_demo_runs_from_an_install_outside_the_checkout(tmp_path, route):
             shutil.copytree(entry, site / entry.name, copy_function=lend) if entry.is_dir() else lend(
                 entry, site / entry.name
             )
-    flags = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--disable-pip-version-check"]
+    flags = ["--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
     subprocess.run([python, "-m", "pip", "install", *flags, source], cwd=tmp_path, check=True)
     done = subprocess.run(
         [environment / "bin/veriharness", "demo", "--out", "run"],

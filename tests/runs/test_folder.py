@@ -11,8 +11,9 @@ import threading
 import jsonschema
 import pytest
 
-from tests.support.commands import COMMAND, ROOT, cli
+from tests.support.commands import ROOT, cli, start_cli
 from tests.support.endpoint import Endpoint
+from tests.support.forks import finish
 from tests.support.tasks import REVISE, script, tree, write_files
 from veriharness import InputError, ModelError, verify, verify_async
 from veriharness.testing import ScriptedModel
@@ -97,21 +98,18 @@ def test_an_interrupted_run_holds_its_folder_then_exits_3_and_resumes(task, tmp_
 
     with Endpoint(script(), hold_the_judge) as endpoint:
         arguments = ["verify", str(task), "--out", str(tmp_path / "run"), "--json", *endpoint.flags]
-        with subprocess.Popen(
-            [*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as first:
-            assert reached.wait(120)
-            with pytest.raises(InputError, match="Another process is using"):
-                verify(task, out=tmp_path / "run", **endpoint.options)
-            first.send_signal(stop)
-            printed = json.loads(first.communicate(timeout=60)[0])
+        first = start_cli(arguments, tmp_path, tmp_path, {})
+        assert reached.wait(120)
+        assert "Another process is using" in cli(*arguments).stderr
+        os.kill(first.pid, stop)
+        code, printed = finish(first), json.loads((tmp_path / "stdout").read_text())
         released.set()
-        assert (first.returncode, printed["status"], list(printed["records"])) == (
+        assert (code, printed["status"], list(printed["records"])) == (
             3,
             "partial",
             ["resolve", "challenge"],
         )
-        assert verify(task, out=tmp_path / "run", **endpoint.options).outcome == "revised"
+        assert json.loads(cli(*arguments).stdout)["outcome"] == "revised"
     assert len(endpoint.of("resolve")) == len(endpoint.of("challenge")) == 2
 
 

@@ -1,7 +1,7 @@
 """Runs killed at twenty points, among provider faults, each resume to the uninterrupted run's result."""
 
+import itertools
 import json
-import multiprocessing
 import os
 import signal
 from collections import Counter
@@ -10,7 +10,9 @@ from random import Random
 import pytest
 
 from tests.support.endpoint import DROP, Endpoint
+from tests.support.forks import finish, start
 from tests.support.tasks import CHALLENGE, DELIVER, EDIT, REVISE, SUM, bash, cite, dispute, make_task, tree
+from veriharness import ModelOptions, Prices, hookimpl, verify
 from veriharness.testing import call
 
 SCRIPT = {
@@ -28,20 +30,20 @@ EVENTS_TO_KILL_AT = 14
 CALLS_TO_KILL_AT = 6
 
 
-def start(*arguments):
-    from tests.runs.killable import attempt
+class Killer:
+    def __init__(self, at_event):
+        self._at_event = at_event
+        self._count = itertools.count(1)
 
-    processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["tests.runs.killable"])
-    process = processes.Process(target=attempt, args=arguments)
-    process.start()
-    return process
+    @hookimpl
+    def veriharness_event(self):
+        if next(self._count) == self._at_event:
+            os.kill(os.getpid(), signal.SIGKILL)
 
 
-def finish(process):
-    process.join(240)
-    process.kill()
-    return process.exitcode
+def attempt(task, out, options, at_event):
+    priced = ModelOptions(prices=Prices(input=1, output=2))
+    verify(task, out=out, plugins=[Killer(at_event)], model_options=priced, limits={"retries": 20}, **options)
 
 
 def outcome(out):
@@ -61,7 +63,7 @@ def uninterrupted(tmp_path_factory, request):
     if not hasattr(request.module, "reference"):
         root = tmp_path_factory.mktemp("uninterrupted")
         with Endpoint(SCRIPT) as endpoint:
-            assert finish(start(make_task(root), root / "run", endpoint.options, None)) == 0
+            assert finish(start(attempt, make_task(root), root / "run", endpoint.options, None)) == 0
         events = len((root / "run/journal.jsonl").read_bytes().splitlines())
         request.module.reference = root / "task", outcome(root / "run"), events, len(endpoint.received)
     return request.module.reference
@@ -84,7 +86,7 @@ def test_a_killed_run_resumes_and_repeats_only_calls_in_flight(point, uninterrup
         return random.choice(FAULTS) if random.random() < 0.15 else None
 
     with Endpoint(SCRIPT, misbehave) as endpoint:
-        victim = start(task, out, endpoint.options, at_event)
+        victim = start(attempt, task, out, endpoint.options, at_event)
         assert finish(victim) == -signal.SIGKILL
     on_record = journaled_turns(out)
     lost = [r for r in endpoint.received if r.answered and r.turn >= on_record[r.context]]
@@ -95,7 +97,7 @@ def test_a_killed_run_resumes_and_repeats_only_calls_in_flight(point, uninterrup
 
     at_call = None
     with Endpoint(SCRIPT, misbehave) as endpoint:
-        assert finish(start(task, out, endpoint.options, None)) == 0
+        assert finish(start(attempt, task, out, endpoint.options, None)) == 0
     assert outcome(out) == expected
     assert all(received.turn >= on_record[received.context] for received in endpoint.received)
     assert sum(received.answered for received in endpoint.received) == calls - on_record.total()

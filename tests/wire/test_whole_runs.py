@@ -1,12 +1,11 @@
 """The protocol `full`, from the task folder to the deliverable, against each provider."""
 
 import json
-import subprocess
-import sys
 from collections import defaultdict
 from itertools import cycle, islice
 
 from tests.support import tasks
+from tests.support.commands import cli
 from tests.wire.servers.anthropic import Anthropic, prompt_tokens
 from tests.wire.servers.base import KEY, Raw, RefusedError, Turn
 from tests.wire.servers.gemini import Gemini
@@ -89,10 +88,10 @@ def test_resumed_run_sends_the_same_signed_history_and_keeps_no_key(serve, provi
 def test_each_context_has_its_own_provider_from_the_command_line(serve, tmp_path):
     providers = {"resolve": Gemini, "challenge": OpenAIResponses, "judge": Anthropic}
     servers = {alias: serve(provider, following(tasks.script())) for alias, provider in providers.items()}
-    command = [sys.executable, "-m", "veriharness", "verify", tasks.make_task(tmp_path), "--json"]
+    command = ["verify", tasks.make_task(tmp_path), "--json"]
     for alias, server in servers.items():
         command += ["--model", f"{alias}={server.model}", "--api-base", f"{alias}={server.url}"]
-    done = subprocess.run([*command, "--out", tmp_path / "run"], capture_output=True, text=True)
+    done = cli(*command, "--out", tmp_path / "run")
 
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)

@@ -10,7 +10,13 @@ from veriharness import InputError, Message, Model, ModelOptions, Reply, Request
 from veriharness_plugins.models import costs
 from veriharness_plugins.models.endpoints import Endpoint
 from veriharness_plugins.models.failures import model_error
-from veriharness_plugins.models.library import Json, close_connections, litellm, using_connections
+from veriharness_plugins.models.library import (
+    Json,
+    close_connections,
+    litellm,
+    using_connections,
+    without_unread_logs,
+)
 
 # Room for long reasoning and a long record. Providers count the limit itself against rate limits.
 DEFAULT_OUTPUT_TOKENS = 32_000
@@ -62,7 +68,7 @@ class LiteLLMModel(Model):
             **self.body(request),
         }
         try:
-            with using_connections():
+            with using_connections(), without_unread_logs():
                 answer = await self.send(
                     {key: value for key, value in arguments.items() if value is not None}
                 )

@@ -2,11 +2,13 @@
 
 import asyncio
 import functools
+import gc
 import logging
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 Json = dict[str, Any]
@@ -17,6 +19,14 @@ OFFLINE = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     "LITELLM_MODE": "PRODUCTION",
 }
+
+CALLBACK_LISTS = (
+    "callbacks",
+    "success_callback",
+    "failure_callback",
+    "_async_success_callback",
+    "_async_failure_callback",
+)
 
 _in_flight: Counter[asyncio.AbstractEventLoop] = Counter()
 
@@ -29,7 +39,14 @@ def litellm() -> Any:
 
 @functools.cache
 def _imported() -> Any:
-    import litellm
+    # The import makes many objects that all stay, and collecting among them is a third of its time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import litellm
+    finally:
+        if collecting:
+            gc.enable()
 
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
@@ -37,6 +54,17 @@ def _imported() -> Any:
         # Its error logs repeat what we report, with keys and addresses left in.
         logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
     return litellm
+
+
+def without_unread_logs() -> AbstractContextManager[object]:
+    """LiteLLM prepares a log of the whole history for each call, a fifth of its cost, even with no one to read it.
+
+    Its only switch is a private one. A version that lacks it is slower, and no different.
+    """
+    library = litellm()
+    is_read = any(getattr(library, name, None) for name in CALLBACK_LISTS)
+    switch = getattr(sys.modules.get("litellm._internal_context"), "internal_sub_call", None)
+    return nullcontext() if is_read or switch is None else switch()
 
 
 @contextmanager
