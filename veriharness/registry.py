@@ -1,5 +1,7 @@
 """Loads the plugins and collects what they offer. A broken plugin is reported and skipped."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,12 +15,12 @@ import pluggy
 
 from veriharness import hookspecs
 from veriharness.errors import InputError
-from veriharness.interfaces.event import Event
-from veriharness.interfaces.model import Model, ModelOptions
 from veriharness.interfaces.reader import Reader
 from veriharness.shipped import data_path
 
 if TYPE_CHECKING:
+    from veriharness.interfaces.event import Event
+    from veriharness.interfaces.model import Model, ModelOptions
     from veriharness.interfaces.role import Role
     from veriharness.interfaces.rule import Rule
     from veriharness.interfaces.sandbox import Sandbox

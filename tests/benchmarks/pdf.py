@@ -1,4 +1,4 @@
-"""Time `veriharness read` on a 200-page PDF beside pypdf, and on one ten times as long.
+"""Time `read_file` on a 200-page PDF beside pypdf, and on one ten times as long.
 
     python tests/benchmarks/pdf.py [SOURCE.pdf ...]
 
@@ -17,7 +17,7 @@ from pathlib import Path
 
 PAGES = 200
 RUNS = 3
-OURS = "from veriharness.cli import main; main()"
+OURS = "import sys, veriharness; sys.stdout.buffer.write(veriharness.read_file(sys.argv[1]).text.encode())"
 PYPDF = """
 import logging, pypdf, sys
 logging.disable()
@@ -83,12 +83,12 @@ def main(sources):
         # An installed package has compiled bytecode, and a checkout may not. A first run makes it for both.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
-        measure(OURS, "read", small)
+        measure(OURS, small)
         measure(PYPDF, small)
         jobs = {
             f"pypdf, {PAGES} pages": (PYPDF, small),
-            f"veriharness read, {PAGES} pages": (OURS, "read", small),
-            f"veriharness read, {PAGES * 10} pages": (OURS, "read", large),
+            f"read_file, {PAGES} pages": (OURS, small),
+            f"read_file, {PAGES * 10} pages": (OURS, large),
         }
         rounds = [[measure(*job) for job in jobs.values()] for _ in range(RUNS)]
     seconds = []

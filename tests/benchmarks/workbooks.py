@@ -37,7 +37,9 @@ PEERS = {
     "openpyxl": [sys.executable, "-c", OPENPYXL.format(read_only=False)],
     "openpyxl, read-only": [sys.executable, "-c", OPENPYXL.format(read_only=True)],
 }
-OURS = [str(Path(sys.executable).with_name("veriharness")), "read"]
+# A library call, as the peers are. The command adds the start-up of its argument parser.
+OURS = [sys.executable, "-c", "import sys, veriharness; print(veriharness.read_file(sys.argv[1]).text)"]
+COMMAND = [str(Path(sys.executable).with_name("veriharness")), "read"]
 
 
 def measure(command, path):
@@ -68,6 +70,10 @@ def compare(commands, cells, runs):
 
 
 if __name__ == "__main__":
-    small = compare({"veriharness": OURS, **PEERS}, 200_000, int(sys.argv[1]) if sys.argv[1:] else 3)
+    small = compare(
+        {"veriharness": OURS, "veriharness read": COMMAND, **PEERS},
+        200_000,
+        int(sys.argv[1]) if sys.argv[1:] else 3,
+    )
     large = compare({"veriharness": OURS}, 2_000_000, 1)
     print(f"Ten times the cells take {large / small:.1f} times as long.")

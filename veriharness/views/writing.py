@@ -50,7 +50,7 @@ def write_view(catalog: Catalog, path: Path, target: Path) -> Conversion:
     notes: dict[str, list[str]] = {"warning": [], "outline": []}
     count = size = 0
     first = last = ""
-    with tempfile.TemporaryFile() as body:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="") as body:
         for segment in _Unpacker(catalog).segments(path):
             if segment.kind != "content":
                 notes[segment.kind].append(one_line(": ".join(filter(None, (segment.locator, segment.text)))))
@@ -60,7 +60,7 @@ def write_view(catalog: Catalog, path: Path, target: Path) -> Conversion:
                 last, text = one_line(last) or "-", visible(text).replace("\n", "\n\t")
             first = first or last
             count += 1
-            size += body.write(f"{last}\t{text}\n".encode(errors="backslashreplace"))
+            size += body.write(f"{last}\t{text}\n")
             if size > MAX_VIEW_MB << 20:
                 raise UnreadableError(f"its text is larger than the limit of {MAX_VIEW_MB} MB")
         warnings = _capped(notes["warning"])
@@ -72,7 +72,7 @@ def write_view(catalog: Catalog, path: Path, target: Path) -> Conversion:
         body.seek(0)
         with target.open("wb") as view:
             view.write("".join(f"{line}\n" for line in header).encode(errors="backslashreplace"))
-            shutil.copyfileobj(body, view)
+            shutil.copyfileobj(body.buffer, view)
     return Conversion(target, tuple(warnings))
 
 

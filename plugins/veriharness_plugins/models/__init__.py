@@ -1,6 +1,13 @@
 """Hosted and local models through LiteLLM, each by the route that keeps its replies whole."""
 
-from veriharness import Model, ModelOptions, hookimpl
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from veriharness import hookimpl
+
+if TYPE_CHECKING:
+    from veriharness import Model, ModelOptions
 
 
 @hookimpl(trylast=True)

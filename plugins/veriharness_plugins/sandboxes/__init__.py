@@ -1,6 +1,13 @@
 """The built-in sandboxes."""
 
-from veriharness import Sandbox, hookimpl
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from veriharness import hookimpl
+
+if TYPE_CHECKING:
+    from veriharness import Sandbox
 
 
 @hookimpl(trylast=True)

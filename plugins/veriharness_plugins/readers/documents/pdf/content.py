@@ -1,6 +1,7 @@
 """What is drawn on one page."""
 
 import re
+from functools import partial
 from typing import Any
 
 from pypdfium2 import raw
@@ -25,7 +26,8 @@ def is_garbled(text: str) -> bool:
 def picture_shares(page: Any) -> list[float]:
     """How much of the page each picture covers."""
     width, height = page.get_size()
-    objects = (raw.FPDFPage_GetObject(page.raw, i) for i in range(raw.FPDFPage_CountObjects(page.raw)))
+    handle = page.raw
+    objects = map(partial(raw.FPDFPage_GetObject, handle), range(raw.FPDFPage_CountObjects(handle)))
     return [area / (width * height) for area in _picture_areas(objects, 0)]
 
 
