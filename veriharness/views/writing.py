@@ -70,9 +70,9 @@ def write_view(catalog: Catalog, path: Path, target: Path) -> Conversion:
         if not count:
             header.append("[No text was found in this file.]")
         body.seek(0)
-        with target.open("wb") as view:
-            view.write("".join(f"{line}\n" for line in header).encode(errors="backslashreplace"))
-            shutil.copyfileobj(body.buffer, view)
+        with target.open("w", encoding="utf-8", errors="backslashreplace", newline="") as view:
+            view.writelines(f"{line}\n" for line in header)
+            shutil.copyfileobj(body, view)
     return Conversion(target, tuple(warnings))
 
 
