@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/veriharness demo
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -ra
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -ra
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,3 @@
-import threading
-
 from tests.support.endpoint import Endpoint
 from tests.support.tasks import script
 from veriharness import verify
@@ -7,10 +5,14 @@ from veriharness_plugins.models.library import CALLBACK_LISTS, litellm
 
 
 def test_a_callers_own_litellm_callback_still_hears_of_calls(task, tmp_path, monkeypatch):
-    heard = threading.Event()
+    heard = []
+
+    async def listen(*_):
+        heard.append(True)
+
     for name in CALLBACK_LISTS:
         monkeypatch.setattr(litellm(), name, [])
-    litellm().success_callback.append(lambda *_: heard.set())
+    litellm().success_callback.append(listen)
     with Endpoint(script()) as endpoint:
         verify(task, out=tmp_path / "run", **endpoint.options)
-    assert heard.wait(30)
+    assert heard

@@ -90,13 +90,17 @@ class BubblewrapShell(ProcessShell):
         super().__init__(spec)
         private = self.private
         environment.install_python(private.support, spec.code)
+        readable = environment.readable_paths(spec.code, [self.root, private.path])
+        # bwrap would make these mount points during the first command, which would count as its use of the disk.
+        for top in {Path(*path.parts[:3]) for path in readable if TMP in path.parents}:
+            (private.tmp / top.name).mkdir() if top.is_dir() else (private.tmp / top.name).touch()
         arguments: list[str | Path] = [
             *ISOLATION,
             *("--proc", "/proc", "--dev", "/dev"),
             *("--size", str(spec.limits.memory_mb * MB), "--tmpfs", "/dev/shm"),
             *("--bind", private.tmp, TMP, "--bind", private.home, HOME),
             *("--ro-bind", private.support, SUPPORT, *account_files(private.support)),
-            *read_only_mounts(environment.readable_paths(spec.code, [self.root, private.path])),
+            *read_only_mounts(readable),
             *("--ro-bind", self.root, TASK),
             *(word for folder in self.writable for word in ("--bind", folder, TASK / folder.name)),
             *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", TASK),
